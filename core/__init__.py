@@ -1,0 +1,32 @@
+"""Quoth answers questions about documents and shows the exact words behind each answer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from quoth.answers import Answer, Evidence, Usage
+    from quoth.chains.quoth import Quoth
+    from quoth.config import Settings
+    from quoth.errors import ConfigError, InputError, QuothError
+
+__version__ = "0.1.0"
+__all__ = ["Answer", "ConfigError", "Evidence", "InputError", "Quoth", "QuothError", "Settings", "Usage"]
+
+# Loaded on first use, so that `quoth --help` does not pay for LangChain.
+_HOMES = {
+    "Answer": "quoth.answers",
+    "ConfigError": "quoth.errors",
+    "Evidence": "quoth.answers",
+    "InputError": "quoth.errors",
+    "Quoth": "quoth.chains.quoth",
+    "QuothError": "quoth.errors",
+    "Settings": "quoth.config",
+    "Usage": "quoth.answers",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'quoth' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,58 @@
+"""What Quoth returns."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+AnswerType = Literal["spans", "verdict", "choice", "free"]
+Status = Literal["answered", "not_found", "failed"]
+Reason = Literal["absent", "unsure", "unverified"]
+Origin = Literal["quoted", "retrieved"]
+
+VERDICTS = ("yes", "no", "not_applicable")
+
+
+class Evidence(BaseModel):
+    """A stretch of a document, such that `document.page_content[start:end] == text`."""
+
+    source: str
+    page: int | None = None
+    start: int
+    end: int
+    text: str
+    origin: Origin
+    metadata: dict[str, Any] = Field(default_factory=dict)
+    document: int = Field(default=0, description="Position of the document among those given, from 0.")
+
+
+class Usage(BaseModel):
+    """What one answer cost. A reply taken from the cache counts only in `cached_calls`."""
+
+    calls: int = 0
+    cached_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in self})
+
+
+class Answer(BaseModel):
+    """The outcome of one question. docs/answers.md describes each field."""
+
+    question: str
+    id: str | int | None = None
+    type: AnswerType
+    status: Status
+    reason: Reason | None = None
+    values: list[str] = Field(default_factory=list)
+    evidence: list[Evidence] = Field(default_factory=list)
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    coverage: float = Field(default=1.0, ge=0, le=1)
+    strategy: str
+    route_reason: str = ""
+    prompt: str | None = None
+    reasoning: str | None = None
+    warnings: list[str] = Field(default_factory=list)
+    error: str | None = None
+    usage: Usage = Field(default_factory=Usage)

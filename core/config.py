@@ -1,0 +1,131 @@
+"""Settings: arguments and flags, then QUOTH_* variables, then quoth.toml, then defaults."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, get_args
+from urllib.parse import urlsplit
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+
+from quoth.answers import AnswerType
+from quoth.errors import ConfigError, InputError, nearest, unknown
+from quoth.rows import read_text
+
+Strategy = Literal["auto", "reader", "zero_shot", "few_shot", "feedback", "cot", "implicit_rag"]
+STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
+
+_PREFIX = "QUOTH_"
+_PATHS = ("examples", "prompt_dir", "cache_dir")
+
+
+class Settings(BaseModel):
+    """Every setting, with its default. docs/settings.md explains them."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    llm: str | None = None
+    base_url: str | None = None
+    temperature: float = Field(default=0, ge=0)
+    max_tokens: int = Field(default=1024, ge=1)
+    context_window: int | None = Field(default=None, ge=256)
+    timeout: float = Field(default=60, gt=0)
+    retries: int = Field(default=2, ge=0)
+    concurrency: int = Field(default=4, ge=1)
+    requests_per_second: float | None = Field(default=None, gt=0)
+
+    strategy: Strategy = "auto"
+    routes: dict[AnswerType, Strategy] = Field(default_factory=dict)
+    examples: Path | None = None
+    example_count: int = Field(default=3, ge=1)
+    prompt_dir: Path | None = None
+    prompt_versions: dict[str, str] = Field(default_factory=dict)
+
+    reader: str = Field(default="google/flan-t5-base", min_length=1)
+    reader_backend: Literal["ctranslate2", "torch"] = "ctranslate2"
+    reader_device: str = "auto"
+    reader_max_windows: int = Field(default=64, ge=1)
+    threads: int | None = Field(default=None, ge=1)
+
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("quoth"))
+    cache_replies: bool = False
+
+    @field_validator(*_PATHS)
+    @classmethod
+    def _expand_home(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_web_address(cls, url: str | None) -> str | None:
+        if url is not None:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("expected an address such as http://localhost:8000/v1")
+        return url
+
+
+class _Variables(Settings, BaseSettings):
+    """Tells pydantic-settings which variables to read, and which of them hold JSON."""
+
+
+def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings:
+    """Merge the sources. Each is checked alone, so that a message can name the one at fault."""
+    file = Path("quoth.toml" if config is None else config)
+    merged: dict[str, Any] = {}
+    for place, values in (
+        (f"{file}: ", _from_file(file) if config is not None or file.exists() else {}),
+        (_PREFIX, _from_variables()),
+        ("", {name: value for name, value in given.items() if value is not None}),
+    ):
+        merged |= _checked(values, place)
+    return Settings(**merged)
+
+
+def _from_file(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(read_text(file, may_be_empty=True))
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{file}: not valid TOML: {error}.") from error
+    except InputError as error:
+        raise ConfigError(str(error)) from error
+    for name in _PATHS:
+        if isinstance(values.get(name), str):
+            values[name] = file.parent / Path(values[name]).expanduser()
+    return values
+
+
+def _from_variables() -> dict[str, Any]:
+    for variable in os.environ:
+        name = variable.removeprefix(_PREFIX).lower()
+        if not variable.startswith(_PREFIX) or name in Settings.model_fields:
+            continue
+        # A host program may have QUOTH_ variables of its own, so only near misses are refused.
+        if guess := nearest(name, Settings.model_fields, cutoff=0.75):
+            raise ConfigError(f"{variable}: unknown setting; did you mean {_PREFIX}{guess.upper()}?")
+    try:
+        return EnvSettingsSource(_Variables, env_prefix=_PREFIX, env_ignore_empty=True, case_sensitive=False)()
+    except SettingsError as error:
+        raise ConfigError(f"a {_PREFIX} variable that takes a table is not valid JSON: {error}.") from error
+
+
+def _checked(values: Mapping[str, Any], place: str) -> dict[str, Any]:
+    try:
+        return Settings(**values).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name, value = str(fault["loc"][0]), fault["input"]
+        if fault["type"] == "extra_forbidden":
+            cause = unknown("setting", name, Settings.model_fields)
+        elif fault["loc"][-1] == "[key]" and name == "routes":
+            cause = unknown("type", value, TYPES)
+        elif fault["type"] == "literal_error" and name in ("strategy", "routes"):
+            cause = unknown("strategy", value, STRATEGIES)
+        else:
+            cause = f"{fault['msg'].removeprefix('Value error, ').lower()}, not {value!r}."
+        where = name.upper() if place == _PREFIX else name
+        raise ConfigError(f"{place}{where}: {cause}") from None

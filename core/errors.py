@@ -1,0 +1,38 @@
+"""The errors that Quoth raises, and the wording that they share."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class QuothError(Exception):
+    """Bad input or configuration. The message names the place and the cause."""
+
+
+class InputError(QuothError):
+    """A question, document or data file cannot be used."""
+
+
+class ConfigError(QuothError):
+    """A setting, prompt file, model name or key cannot be used."""
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Put `place` in front of the message of any QuothError raised inside."""
+    try:
+        yield
+    except QuothError as error:
+        raise type(error)(f"{place}: {error}") from error.__cause__
+
+
+def nearest(name: str, known: Collection[str], cutoff: float = 0.8) -> str | None:
+    """The known name of which `name` looks like a misspelling."""
+    return next(iter(get_close_matches(name.lower(), known, n=1, cutoff=cutoff)), None)
+
+
+def unknown(kind: str, name: object, known: Collection[str]) -> str:
+    """The message for a name that is not among the known ones."""
+    guess = nearest(str(name), known, cutoff=0.6)
+    hint = f"did you mean {guess!r}?" if guess else f"use one of {', '.join(known)}."
+    return f"unknown {kind} {name!r}; {hint}"

@@ -1,0 +1,43 @@
+"""Progress on standard error: live on a terminal, a few plain lines in a log."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.text import Text
+
+T = TypeVar("T")
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def activity(description: str) -> Iterator[None]:
+    """Announce a long step whose length is unknown."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        with console.status(Text(description)):
+            yield
+    else:
+        print(description, file=sys.stderr, flush=True)
+        yield
+
+
+def counted(items: Iterable[T], total: int, description: str) -> Iterator[T]:
+    """Yield `items`, showing how many of `total` are done."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        # Rich would otherwise send results that are piped to a file to the terminal instead.
+        with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+            yield from bar.track(items, total=total, description=description)
+        return
+    shown = time.monotonic()
+    for done, item in enumerate(items, 1):
+        yield item
+        if done == total or time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
+            print(f"{description}: {done}/{total}", file=sys.stderr, flush=True)
+            shown = time.monotonic()

@@ -1,0 +1,112 @@
+"""Reading users' text files, and rows from JSON Lines and CSV, each with its place for messages."""
+
+import csv
+import io
+import json
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from quoth.errors import InputError, at, nearest, unknown
+
+MAX_FILE_BYTES = 500_000_000
+
+
+class Row(NamedTuple):
+    place: str
+    fields: dict[str, Any]
+
+
+def read_text(path: Path, *, max_bytes: int = MAX_FILE_BYTES, may_be_empty: bool = False) -> str:
+    """The text of a UTF-8 file, with line ends as "\\n"."""
+    not_text = f"{path}: not UTF-8 text; save it as plain text in UTF-8."
+    try:
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path}: larger than the limit of {max_bytes // 1_000_000} MB.")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {(error.strerror or str(error)).lower()}.") from error
+    except ValueError as error:
+        raise InputError(not_text) from error
+    if "\0" in text:
+        raise InputError(not_text)
+    if not text.strip() and not may_be_empty:
+        raise InputError(f"{path}: the file is empty.")
+    return text
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        raise InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}.") from error
+    except (RecursionError, ValueError) as error:
+        raise InputError("not usable JSON: it is nested too deeply or holds too long a number.") from error
+
+
+def known_fields(fields: Mapping[Any, Any], known: Collection[str]) -> dict[str, Any]:
+    """The fields among `known` that have a value. Others are the user's own, unless they look misspelt."""
+    kept: dict[str, Any] = {}
+    for key, value in fields.items():
+        name = str(key).strip().lower()
+        if name in kept:
+            raise InputError(f"the field {name!r} is given twice.")
+        if name in known and value is not None:
+            kept[name] = value
+    absent = set(known) - {str(key).strip().lower() for key in fields}
+    for key in map(str, fields):
+        name = key.strip().lower()
+        guess = None if name in known else nearest(name, absent, cutoff=0.75)
+        # `document_id` and `question_type` extend a known name; they do not misspell it.
+        if guess and abs(len(name) - len(guess)) <= 1:
+            raise InputError(unknown("field", key, [guess]))
+    return kept
+
+
+def json_rows(path: Path) -> Iterator[Row]:
+    # Not splitlines(): U+2028 and form feeds are legal inside a JSON string.
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            place = f"{path}, line {number}"
+            with at(place):
+                fields = parse_json(line)
+                if not isinstance(fields, dict):
+                    raise InputError('expected one JSON object a line, such as {"question": ...}.')
+            yield Row(place, fields)
+
+
+def csv_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
+    """The rows below the first line that names every `required` column. That line gives the separator."""
+    lines = io.StringIO(read_text(path)).readlines()
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    skipped, separator, header = _find_header(path, lines, required)
+    reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        place = f"{path}, line {skipped + reader.line_num + 1}"
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            raise InputError(f"{place}: not valid CSV ({error}); check its quote marks.") from error
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(f"{place}: more cells than the header; quote any cell that holds {separator!r}.")
+        if any(cell.strip() for cell in cells) and _names(cells) != header:
+            yield Row(place, {name: cell for name, cell in zip(header, cells, strict=False) if cell.strip()})
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
+def _find_header(path: Path, lines: list[str], required: Collection[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines, 1):
+        for separator in ",;\t|":
+            header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+            if set(required) <= set(header):
+                twice = [name for name in header if name and header.count(name) > 1]
+                if twice:
+                    raise InputError(f"{path}, line {number}: the column {twice[0]!r} is given twice.")
+                return number, separator, header
+    raise InputError(f"{path}: no header line with the columns {' and '.join(required)}.")

@@ -1,0 +1,6 @@
+"""Files as text, and sentences and windows as offsets into that text."""
+
+from quoth.documents.files import load
+from quoth.documents.spans import Span
+
+__all__ = ["Span", "load"]

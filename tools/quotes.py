@@ -1,0 +1,90 @@
+"""Find a claimed quote in a text, across typography and nothing else, in time linear in the text."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from quoth.documents import Span
+from quoth.tools.typography import DASH, DENSE, WordPair, broken_words, tokens
+
+_ALPHANUMERIC = rf"[[\p{{L}}\p{{N}}]--{DENSE}]"
+_HYPHEN = r"[-‐‑–]"
+# Places between two tokens that are still inside one word, number or negation.
+_INSIDE = regex.compile(
+    "|".join(
+        [
+            rf"(?<={_ALPHANUMERIC}\p{{M}}*)(?={_ALPHANUMERIC})",  # B|12, 5|mg, m|²
+            r"(?<=\d)(?=[\u00a0\u2009\u202f]\d{3}\b)|(?<=\d[\u00a0\u2009\u202f])(?=\d{3}\b)",  # 12| |500
+            # 5|-|10 mg and 2024|-|03-05, but each end of "1914-1918" is a year of its own
+            rf"(?<=\d)(?={DASH}\d)(?!(?<=(?<![\d-])[12]\d{{3}}).[12]\d{{3}}\b)",
+            rf"(?<=\d{DASH})(?=\d)(?!(?<=(?<![\d-])[12]\d{{3}}.)[12]\d{{3}}\b)",
+            rf"(?<=\b(?:non|un|anti|not|no){_HYPHEN})(?=\w)",  # non-|smoker
+            rf"(?<=\w)(?={_HYPHEN}(?:free|less|negative)\b)",  # pain|-free
+        ]
+    ),
+    regex.V1 | regex.IGNORECASE,
+)
+
+
+class Locator:
+    """One text, read once and then searched for any number of quotes."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._broken = broken_words(text)
+        self._readings: dict[frozenset[WordPair], tuple[Sequence[str], Sequence[int], Sequence[int]]] = {}
+
+    def find_all(self, quote: str) -> Iterator[Span]:
+        """Every place where `quote` stands."""
+        # A hyphen at the end of the quote's own line may be a break or a real hyphen.
+        joined, hyphenated = ([key for key, _, _ in tokens(quote, pairs)] for pairs in ((), broken_words(quote)))
+        for wanted in [joined] if joined == hyphenated else [joined, hyphenated]:
+            pairs = {(a, b) for a, dash, b in zip(wanted, wanted[1:], wanted[2:], strict=False) if dash == "-"}
+            keys, starts, ends = self._reading(frozenset(pairs & self._broken))
+            for first in _occurrences(wanted, keys):
+                span = Span(starts[first], ends[first + len(wanted) - 1])
+                if not any(_INSIDE.match(self.text, edge) for edge in span):
+                    yield span
+
+    def find(self, quote: str) -> Span | None:
+        return next(self.find_all(quote), None)
+
+    def _reading(self, hyphenated: frozenset[WordPair]) -> tuple[Sequence[str], Sequence[int], Sequence[int]]:
+        if hyphenated not in self._readings:
+            keys, starts, ends = list(zip(*tokens(self.text, hyphenated), strict=True)) or ((), (), ())
+            self._readings[hyphenated] = keys, starts, ends
+        return self._readings[hyphenated]
+
+
+def locate(quote: str, text: str) -> Span | None:
+    """The first place in `text` where `quote` stands, or None.
+
+    Case, white space, quote marks, dashes, ligatures, Unicode forms and hyphens at line ends may differ.
+    A match never begins or ends inside a word or number, and never crosses a changed digit, unit or sign.
+
+    >>> locate("5 mg", "It was 15 mg and is now 5 mg.")
+    Span(start=24, end=28)
+    """
+    return Locator(text).find(quote)
+
+
+def _occurrences(needle: Sequence[str], haystack: Sequence[str]) -> Iterator[int]:
+    """Knuth-Morris-Pratt, which stays linear when nearly every position begins a match."""
+    if not needle:
+        return
+    borders = [0] * len(needle)
+
+    def advance(matched: int, key: str) -> int:
+        while matched and key != needle[matched]:
+            matched = borders[matched - 1]
+        return matched + (key == needle[matched])
+
+    for index in range(1, len(needle)):
+        borders[index] = advance(borders[index - 1], needle[index])
+    matched = 0
+    for index, key in enumerate(haystack):
+        if matched or key == needle[0]:
+            matched = advance(matched, key)
+            if matched == len(needle):
+                yield index + 1 - matched
+                matched = borders[-1]
