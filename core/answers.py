@@ -1,6 +1,6 @@
 """What Quoth returns."""
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, Field
 
@@ -9,6 +9,7 @@ Status = Literal["answered", "not_found", "failed"]
 Reason = Literal["absent", "unsure", "unverified"]
 Origin = Literal["quoted", "retrieved"]
 
+TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 VERDICTS = ("yes", "no", "not_applicable")
 
 

@@ -11,13 +11,12 @@ from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
 
-from quoth.answers import AnswerType
+from quoth.answers import TYPES, AnswerType
 from quoth.errors import ConfigError, InputError, nearest, unknown
 from quoth.rows import read_text
 
 Strategy = Literal["auto", "reader", "zero_shot", "few_shot", "feedback", "cot", "implicit_rag"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
-TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 
 _PREFIX = "QUOTH_"
 _PATHS = ("examples", "prompt_dir", "cache_dir")

@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=str)
 
 
 class QuothError(Exception):
@@ -36,3 +39,12 @@ def unknown(kind: str, name: object, known: Collection[str]) -> str:
     guess = nearest(str(name), known, cutoff=0.6)
     hint = f"did you mean {guess!r}?" if guess else f"use one of {', '.join(known)}."
     return f"unknown {kind} {name!r}; {hint}"
+
+
+def one_of(kind: str, given: object, known: Collection[Name]) -> Name:
+    """The known name that `given` spells, in any letter case and with spaces or hyphens for underscores."""
+    spelt = str(given).strip().lower().replace("-", "_").replace(" ", "_")
+    for name in known:
+        if name == spelt:
+            return name
+    raise InputError(unknown(kind, given, known))

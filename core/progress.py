@@ -15,10 +15,10 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def activity(description: str) -> Iterator[None]:
-    """Announce a long step whose length is unknown."""
+def activity(description: str, *, spinner: bool = True) -> Iterator[None]:
+    """Announce a long step. One that draws its own bar needs no spinner."""
     console = Console(stderr=True)
-    if console.is_terminal:
+    if console.is_terminal and spinner:
         with console.status(Text(description)):
             yield
     else:

@@ -57,6 +57,13 @@ def around(spans: Sequence[Span], inner: Span) -> Span:
     return Span(min(first.start, inner.start), max(last.end, inner.end))
 
 
+def sentence_of(span: Span, text: str) -> Span:
+    """`span` widened to whole sentences, without reading all of a long text."""
+    start = max(span.start - MAX_SENTENCE_CHARACTERS, 0)
+    nearby = [sentence.shifted(start) for sentence in sentences(text[start : span.end + MAX_SENTENCE_CHARACTERS])]
+    return around(nearby, span)
+
+
 def _boundaries(text: str) -> Iterator[int]:
     line_start = 0
     for match in _BOUNDARY.finditer(text):

@@ -1,0 +1,85 @@
+"""Labelled examples as demonstrations in a prompt."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+
+from quoth.answers import VERDICTS, AnswerType
+from quoth.chains.job import Job
+from quoth.chains.steps import ChatSteps, delimited
+from quoth.chains.toolkit import Toolkit
+from quoth.documents.examples import Example
+from quoth.models.chat import estimated_tokens
+from quoth.retrievers import BM25ExampleSelector
+from quoth.tools import locate
+from quoth.tools.questions import infer_type
+
+Remarks = Callable[[Example, RunnableConfig], dict[str, str]]
+
+
+def selectors_by_type(examples: Iterable[Example], k: int) -> dict[AnswerType, BM25ExampleSelector]:
+    """A question is shown examples of its own type only, because the reply's form depends on it."""
+    groups: dict[AnswerType, list[Example]] = {}
+    for example in map(_typed, examples):
+        groups.setdefault(example.type or "spans", []).append(example)
+    return {kind: BM25ExampleSelector(group, k) for kind, group in groups.items()}
+
+
+def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[Job, Job]:
+    """A strategy that shows examples, each with `remarks`. With none to show, zero_shot runs and is named."""
+    prompt = kit.prompts[name]
+    steps = ChatSteps(kit.model, prompt)
+    shown, bare = steps.chain(name), ChatSteps(kit.model, kit.prompts["zero_shot"]).chain("zero_shot")
+
+    def select_examples(job: Job, config: RunnableConfig) -> Job:
+        selector = kit.selectors.get(job.route.type)
+        chosen = selector.select(job.request.question, job.request.texts) if selector else []
+        # The real document comes first, but a long one leaves a third of the window to the examples.
+        room = steps.room(job)
+        room -= min(sum(estimated_tokens(text) + 20 for text in job.request.texts), room * 2 // 3)
+        written: list[str] = []
+        for example in chosen:
+            if estimated_tokens(example.document) < room:
+                fields = {"document": delimited(example.document), "question": example.question}
+                text = prompt.fill("example", **fields, answer=_reply(example), **remarks(example, config))
+                if estimated_tokens(text) < room:
+                    written.append(text)
+                    room -= estimated_tokens(text) + 2
+        if len(written) < len(chosen):
+            job = job.warned(f"{len(chosen) - len(written)} of {len(chosen)} examples did not fit the window.")
+        if not written:
+            reason = f"{name} was chosen, but there is no {job.route.type} example that can be shown"
+            job = replace(job, route=replace(job.route, strategy="zero_shot", reason=reason))
+            return job.warned(f"{reason}, so zero_shot ran.")
+        # The most similar example stands nearest the question.
+        return replace(job, demonstrations=tuple(reversed(written)))
+
+    def answer(job: Job, config: RunnableConfig) -> Job:
+        job = RunnableLambda(select_examples).invoke(job, config)
+        return (shown if job.demonstrations else bare).invoke(job, config)
+
+    return RunnableLambda(answer, name="demonstrate")
+
+
+def _typed(example: Example) -> Example:
+    """Where no type is given, the labels tell more than the wording of the question."""
+    if example.type:
+        return example
+    kind = "choice" if example.choices else infer_type(example.question)
+    spelt = tuple(answer.lower().replace(" ", "_") for answer in example.answers)
+    if kind != "choice" and len(spelt) == 1 and spelt[0] in VERDICTS:
+        return replace(example, type="verdict", answers=spelt)
+    if kind != "choice" and (len(spelt) > 1 or (kind == "verdict" and spelt)):
+        kind = "spans" if len(spelt) > 1 or locate(example.answers[0], example.document) else "free"
+    return replace(example, type=kind)
+
+
+def _reply(example: Example) -> str:
+    """The labels, in the form in which the model should reply."""
+    answers = [" ".join(answer.split()) for answer in example.answers]
+    if example.type == "spans":
+        return "\n".join(f"{number}. {answer}" for number, answer in enumerate(answers, 1)) or "None"
+    value = next(iter(answers), "not stated")
+    quotes = [f"Quote: {' '.join(quote.split())}" for quote in example.evidence]
+    return "\n".join([*quotes, f"Answer: {value.replace('_', ' ') if example.type == 'verdict' else value}"])

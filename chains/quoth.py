@@ -1,0 +1,123 @@
+"""Quoth itself: check the input, route it, run the strategy, build the Answer."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
+from langchain_core.runnables.config import run_in_executor
+
+from quoth.answers import Answer
+from quoth.chains import cot, feedback, few_shot, implicit_rag, reader, zero_shot
+from quoth.chains.demonstrations import selectors_by_type
+from quoth.chains.job import Job, build_answer
+from quoth.chains.request import check
+from quoth.chains.router import Router
+from quoth.chains.toolkit import Toolkit
+from quoth.config import load_settings
+from quoth.documents.examples import ExampleSource, load_examples
+from quoth.errors import ConfigError
+from quoth.models.chat import ChatModel
+from quoth.prompts import PromptLibrary
+from quoth.tools.feedback import FeedbackTool
+from quoth.tools.reader import Reader
+from quoth.tracing import BatchStep
+
+Question = str | Mapping[str, Any]
+Configs = RunnableConfig | list[RunnableConfig] | None
+
+# Large enough to batch by length, small enough for progress to move.
+_CHUNK = 25
+_CHAT_STRATEGIES = {
+    "zero_shot": zero_shot.build,
+    "few_shot": few_shot.build,
+    "feedback": feedback.build,
+    "cot": cot.build,
+    "implicit_rag": implicit_rag.build,
+}
+
+
+class Quoth(Runnable[Question, Answer]):
+    """Answers questions about documents, with the words behind each answer.
+
+    `llm` is a name such as "openai:gpt-4o-mini" or a LangChain chat model; without it the embedded reader
+    answers. `examples` is a file of labelled examples or a list of rows. Any other setting may be given by
+    name. Bad input raises a QuothError, while a model's failure is an Answer with the status "failed".
+
+        qa = Quoth()
+        qa.invoke({"question": "Which drugs were stopped?", "documents": [Path("notes.txt")]}).values
+    """
+
+    def __init__(
+        self,
+        llm: str | BaseChatModel | None = None,
+        *,
+        examples: ExampleSource | None = None,
+        config: str | Path | None = None,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(llm, str | BaseChatModel | None):
+            raise ConfigError(f"llm: expected provider:model or a LangChain chat model, not {type(llm).__name__}.")
+        self.settings = load_settings(
+            config,
+            llm=llm if isinstance(llm, str) else None,
+            examples=examples if isinstance(examples, str | os.PathLike) else None,
+            **settings,
+        )
+        llm = self.settings.llm if llm is None else llm
+        if not llm and self.settings.base_url:
+            raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
+        source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
+        selectors = selectors_by_type([] if source is None else load_examples(source), self.settings.example_count)
+        prompts = PromptLibrary(self.settings.prompt_dir, self.settings.prompt_versions)
+        embedded = Reader(self.settings, prompts["reader"])
+
+        self.feedback_tool = FeedbackTool(reader=embedded)
+        self._router = Router(self.settings, bool(llm), selectors.keys())
+        self._strategies = {"reader": reader.build(embedded)}
+        if llm:
+            kit = Toolkit(ChatModel(llm, self.settings), prompts, selectors, self.feedback_tool)
+            self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
+        self._chain: Runnable[Question, Answer] = RunnableSequence(
+            RunnableLambda(self.prepare, name="route"),
+            BatchStep("run_strategy", self._run_strategies),
+            RunnableLambda(build_answer),
+            name="Quoth",
+        )
+
+    def prepare(self, question: Question) -> Job:
+        """Check and route a question without running a model. Raises what `invoke` would raise for it."""
+        request = check(question)
+        return Job(request, self._router.route(request))
+
+    def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
+        return self._chain.invoke(input, config)
+
+    def batch(
+        self, inputs: list[Question], config: Configs = None, *, return_exceptions: bool = False, **kwargs: Any
+    ) -> list[Answer]:
+        return self._chain.batch(inputs, config, return_exceptions=return_exceptions)
+
+    async def abatch(
+        self, inputs: list[Question], config: Configs = None, *, return_exceptions: bool = False, **kwargs: Any
+    ) -> list[Answer]:
+        return await run_in_executor(None, self.batch, inputs, config, return_exceptions=return_exceptions)
+
+    def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
+        """Like `batch`, but answers come in order while later questions are still to be read."""
+        remaining = iter(inputs)
+        while chunk := list(islice(remaining, max(_CHUNK, 4 * self.settings.concurrency))):
+            yield from self.batch(chunk, config)
+
+    def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
+        done = list(jobs)
+        for name, strategy in self._strategies.items():
+            if group := [index for index, job in enumerate(jobs) if job.route.strategy == name]:
+                workers = configs[group[0]].get("max_concurrency") or self.settings.concurrency
+                limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
+                for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):
+                    done[index] = job
+        return done

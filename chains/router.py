@@ -1,0 +1,63 @@
+"""Pick the answer type and the strategy for a question, by rule and with no model call."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from quoth.answers import AnswerType
+from quoth.chains.request import Request
+from quoth.config import Settings, Strategy
+from quoth.errors import ConfigError
+from quoth.tools import questions
+
+WITH_EXAMPLES = ("few_shot", "feedback")
+
+
+@dataclass(frozen=True)
+class Route:
+    type: AnswerType
+    strategy: Strategy
+    reason: str
+    warnings: tuple[str, ...] = ()
+
+
+class Router:
+    def __init__(self, settings: Settings, has_llm: bool, example_types: Collection[AnswerType]) -> None:
+        self._settings, self._has_llm, self._example_types = settings, has_llm, example_types
+        for strategy in (settings.strategy, *settings.routes.values()):
+            self._require_means(strategy)
+
+    def route(self, request: Request) -> Route:
+        kind = request.type or ("choice" if request.choices else questions.infer_type(request.question))
+        warnings: tuple[str, ...] = ()
+        if request.type is None and kind == "verdict" and questions.may_offer_alternatives(request.question):
+            warnings = ("Read as a yes-or-no question. To pick between its alternatives, give them as choices.",)
+        overrides: list[tuple[Strategy | None, str]] = [
+            (request.strategy, "asked for with the question"),
+            (self._settings.strategy, "set by `strategy`"),
+            (self._settings.routes.get(kind), f"set by `routes` for {kind}"),
+        ]
+        chosen = ((strategy, reason) for strategy, reason in overrides if strategy and strategy != "auto")
+        strategy, reason = next(chosen, None) or self._default(kind, request.question)
+        self._require_means(strategy)
+        return Route(kind, strategy, reason, warnings)
+
+    def _default(self, kind: AnswerType, question: str) -> tuple[Strategy, str]:
+        if not self._has_llm:
+            return "reader", "no chat model is set"
+        if kind == "spans":
+            if kind in self._example_types:
+                return "feedback", "spans, with labelled examples at hand"
+            return "zero_shot", "spans, with no labelled examples"
+        if kind == "free":
+            if questions.wants_explanation(question):
+                return "implicit_rag", "a how or why question"
+            return "cot", "a free answer, which may need counting or arithmetic"
+        if questions.is_about_time(question):
+            return "implicit_rag", f"a {kind} about time, order or duration"
+        return "cot", f"a {kind} that does not turn on time"
+
+    def _require_means(self, strategy: Strategy) -> None:
+        if strategy not in ("auto", "reader") and not self._has_llm:
+            raise ConfigError(f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-4o-mini.")
+        if strategy in WITH_EXAMPLES and not self._example_types:
+            raise ConfigError(f"the strategy {strategy} needs labelled examples; set examples, as in --examples FILE.")

@@ -1,0 +1,1 @@
+"""The `quoth` command. It parses, calls and prints."""

@@ -1,0 +1,42 @@
+"""The commands, and the exit statuses: 0 done, 1 some answer failed, 2 bad input or configuration."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import quoth
+from quoth.cli import ask, cache, evaluate
+from quoth.cli.terminal import printable
+from quoth.errors import QuothError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("ask")(ask.ask)
+app.command("eval")(evaluate.evaluate)
+app.add_typer(cache.app, name="cache")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"quoth {quoth.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Answer questions about documents, and show the exact words behind each answer."""
+
+
+def main() -> None:
+    # transformers is imported by LangChain where it is installed, and advises on things that are not in use.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    try:
+        app(prog_name="quoth")
+    except QuothError as error:
+        print(f"quoth: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

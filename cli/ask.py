@@ -1,0 +1,78 @@
+"""`quoth ask`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from quoth.answers import TYPES
+from quoth.cli import options, terminal
+from quoth.errors import InputError, at, one_of
+from quoth.progress import counted
+from quoth.rows import json_rows
+
+
+def ask(
+    question: Annotated[str | None, typer.Argument(metavar="QUESTION", help="Left out with --batch.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="UTF-8 text files.")] = None,
+    type: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(TYPES)}. Default: inferred.")
+    ] = None,
+    choice: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An option to pick from; repeat it.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="JSON Lines of questions. Prints one JSON answer a line.")
+    ] = None,
+    strategy: options.Strategy = None,
+    examples: options.Examples = None,
+    llm: options.Llm = None,
+    base_url: options.BaseUrl = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """Answer a question about one or more text files."""
+    if batch and question is not None:
+        paths = [Path(question), *(paths or [])]
+        if not paths[0].exists():
+            raise InputError(f"{question}: no such file. With --batch, the questions come from {batch}.")
+    elif not batch and (question is None or not paths):
+        raise InputError('give a question and a file, as in: quoth ask "Who signed?" contract.txt')
+
+    # Imported here, so that --help does not wait for LangChain.
+    from quoth import Quoth
+    from quoth.documents import load
+
+    documents = [load(path) for path in paths or []]
+    shared = {"type": type and one_of("type", type, TYPES), "choices": choice or None}
+    qa = Quoth(llm, examples=examples, config=config, strategy=strategy, base_url=base_url)
+    if batch:
+        rows = []
+        for place, fields in json_rows(batch):
+            with at(place):
+                rows.append(_completed(fields, shared, documents, batch.parent))
+                qa.prepare(rows[-1])
+        failed = False
+        for row, answer in enumerate(counted(qa.answer_each(rows), len(rows), "Answering"), 1):
+            terminal.print_json(answer)
+            terminal.print_notes(answer, f"question {row}: ")
+            failed |= answer.status == "failed"
+    else:
+        answer = qa.invoke({"question": question, "documents": documents, **shared})
+        if json:
+            terminal.print_json(answer)
+        else:
+            terminal.print_answer(answer, [document.page_content for document in documents])
+        terminal.print_notes(answer)
+        failed = answer.status == "failed"
+    raise typer.Exit(int(failed))
+
+
+def _completed(fields: dict[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path) -> dict[str, Any]:
+    """A row, with the command's flags and files for whatever it leaves out."""
+    row = {key: value for key, value in fields.items() if value is not None}
+    given = {key.strip().lower(): value for key, value in row.items()}
+    if not given.keys() & {"document", "documents"}:
+        if not isinstance(path := given.get("path", ""), str):
+            raise InputError("`path` must be text.")
+        if path or documents:
+            row["documents"] = [folder / path] if path else documents
+    return {key: value for key, value in shared.items() if key not in given} | row

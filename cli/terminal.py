@@ -1,0 +1,75 @@
+"""Answers for a person to read: each value highlighted in its sentence."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from quoth.answers import Answer, Evidence
+
+_WHY_NOT = {
+    "absent": "the text does not say",
+    "unsure": "no answer is certain enough",
+    "unverified": "the model's answer is not in the text",
+}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """On one line, and without the control characters by which a document could drive the terminal."""
+    return _CONTROL.sub("\ufffd", re.sub(r"\s+", " ", text))
+
+
+def print_json(answer: Answer) -> None:
+    print(json.dumps(answer.model_dump(mode="json")), flush=True)
+
+
+def print_notes(answer: Answer, prefix: str = "") -> None:
+    for warning in answer.warnings:
+        print(f"warning: {prefix}{printable(warning)}", file=sys.stderr)
+    if answer.error:
+        print(f"failed: {prefix}{printable(answer.error)}", file=sys.stderr)
+
+
+def print_answer(answer: Answer, texts: Sequence[str]) -> None:
+    from quoth.documents.sentences import sentence_of
+    from quoth.documents.spans import Span
+
+    console = Console(highlight=False)
+    console.print(Text(printable(answer.question), "bold"))
+    for value in answer.values:
+        console.print(Text(f"  {printable(value)}", "bold green"))
+    if answer.status == "failed":
+        console.print(Text("  failed", "bold red"))
+    elif answer.reason:
+        console.print(Text(f"  not found ({answer.reason}): {_WHY_NOT[answer.reason]}", "bold yellow"))
+
+    by_sentence: dict[tuple[int, Span], list[Evidence]] = {}
+    for piece in answer.evidence:
+        sentence = sentence_of(Span(piece.start, piece.end), texts[piece.document])
+        by_sentence.setdefault((piece.document, sentence), []).append(piece)
+    for (document, (start, end)), pieces in by_sentence.items():
+        line = texts[document].count("\n", 0, start) + 1
+        kind = "" if pieces[0].origin == "quoted" else ", closest passage" if answer.reason else ", retrieved"
+        console.print()
+        console.print(Text(f"  {printable(pieces[0].source)}, line {line}{kind}", "cyan"), soft_wrap=True)
+        marked = _marked(texts[document], start, end, pieces, in_colour=console.color_system is not None)
+        console.print(Padding(marked, (0, 0, 0, 4), expand=False))
+
+    confidence = "" if answer.confidence is None else f", confidence {answer.confidence:.2f}"
+    console.print(Text(f"\n  {answer.type} by {answer.strategy}{confidence}\n", "dim"))
+
+
+def _marked(text: str, start: int, end: int, pieces: Sequence[Evidence], *, in_colour: bool) -> Text:
+    marked = Text()
+    for piece in sorted(pieces, key=lambda piece: (piece.start, -piece.end)):
+        if piece.origin == "quoted" and piece.end > start:
+            words = printable(text[max(piece.start, start) : piece.end])
+            marked.append(printable(text[start : piece.start]))
+            marked.append(words if in_colour else f"[[{words}]]", "bold reverse yellow")
+            start = piece.end
+    return marked.append(printable(text[start:end]))

@@ -1,0 +1,47 @@
+"""Named steps, so that one trace shows the whole way from a question to its answer."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import run_in_executor
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+class BatchStep(Runnable[In, Out]):
+    """A step whose function takes a whole batch at once. Each input still has its own run in the trace.
+
+    The function gets the inputs and, for each, the config with which to call further Runnables.
+    """
+
+    def __init__(self, name: str, function: Callable[[list[In], list[RunnableConfig]], list[Out]]) -> None:
+        self.name = name
+        self._function = function
+
+    def invoke(self, input: In, config: RunnableConfig | None = None, **kwargs: Any) -> Out:
+        return self.batch([input], config)[0]
+
+    def batch(
+        self,
+        inputs: list[In],
+        config: RunnableConfig | list[RunnableConfig] | None = None,
+        *,
+        return_exceptions: bool = False,
+        **kwargs: Any,
+    ) -> list[Out]:
+        def run(inputs: list[In], config: list[RunnableConfig]) -> list[Exception | Out]:
+            return list(self._function(inputs, config))
+
+        return self._batch_with_config(run, inputs, config, return_exceptions=return_exceptions)  # type: ignore[arg-type]
+
+    async def abatch(
+        self,
+        inputs: list[In],
+        config: RunnableConfig | list[RunnableConfig] | None = None,
+        *,
+        return_exceptions: bool = False,
+        **kwargs: Any,
+    ) -> list[Out]:
+        return await run_in_executor(None, self.batch, inputs, config, return_exceptions=return_exceptions)

@@ -1,0 +1,91 @@
+"""Labelled examples, from JSON Lines or CSV."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from quoth.answers import TYPES, VERDICTS, AnswerType
+from quoth.documents.files import check_encodable, load
+from quoth.errors import InputError, at, one_of
+from quoth.rows import Row, csv_rows, json_rows, known_fields
+
+_FIELDS = ("id", "question", "document", "path", "answers", "type", "evidence", "choices")
+
+
+@dataclass(frozen=True)
+class Example:
+    """A question with its right answers. No answers means that the document does not say."""
+
+    question: str
+    document: str
+    answers: tuple[str, ...]
+    type: AnswerType | None = None
+    evidence: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+    id: str | None = None
+
+
+ExampleSource = str | PathLike[str] | Iterable[Example | Mapping[str, Any]]
+
+
+def load_examples(source: ExampleSource) -> list[Example]:
+    """Read a file of examples, or check rows that are already in memory."""
+    if isinstance(source, str | PathLike):
+        file = Path(source)
+        is_table = file.suffix.lower() in (".csv", ".tsv")
+        rows = csv_rows(file, ("question", "answers")) if is_table else json_rows(file)
+        examples = [_example(row, file.parent, is_table) for row in rows]
+    else:
+        examples = [
+            row if isinstance(row, Example) else _example(Row(f"example {number}", row), Path(), False)
+            for number, row in enumerate(source, 1)
+        ]
+    if not examples:
+        raise InputError(f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples.")
+    return examples
+
+
+def _example(row: Row, folder: Path, is_table: bool) -> Example:
+    with at(row.place):
+        if not isinstance(row.fields, Mapping):
+            raise InputError("expected a dictionary with a question, a document and answers.")
+        fields = known_fields(row.fields, _FIELDS)
+        if "answers" not in fields:
+            raise InputError("`answers` is missing; give [] if the document does not say.")
+        if "path" in fields and "document" not in fields:
+            fields["document"] = load(folder / _text(fields, "path")).page_content
+        answers, evidence, choices = (_texts(fields, name, is_table) for name in ("answers", "evidence", "choices"))
+        type = one_of("type", fields["type"], TYPES) if "type" in fields else None
+        if type == "verdict":
+            spelt = {"true": "yes", "false": "no", "n/a": "not_applicable"}
+            answers = tuple(one_of("verdict", spelt.get(a.lower(), a), VERDICTS) for a in answers)
+        if type not in (None, "spans") and len(answers) > 1:
+            raise InputError(f"a {type} has one answer, not {len(answers)}.")
+        id = str(fields["id"]) if "id" in fields else None
+        return Example(_text(fields, "question").strip(), _text(fields, "document"), answers, type, evidence, choices, id)
+
+
+def _text(fields: Mapping[str, Any], name: str) -> str:
+    text = fields.get(name, "")
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f"`{name}` must be text that is not empty.")
+    check_encodable(text, f"`{name}`")
+    return text
+
+
+def _texts(fields: Mapping[str, Any], name: str, is_table: bool) -> tuple[str, ...]:
+    """A list, or one value alone. In a table's cell, a list is JSON or one value a line."""
+    given = fields.get(name, [])
+    if is_table and isinstance(given, str):
+        try:
+            given = json.loads(given) if given.lstrip().startswith("[") else given.split("\n")
+        except ValueError:
+            raise InputError(f'`{name}` is not a JSON list, such as ["one", "two"].') from None
+    items = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(item, str | int | float) for item in items):
+        raise InputError(f"`{name}` must be a list of texts.")
+    check_encodable("".join(map(str, items)), f"`{name}`")
+    return tuple(text for item in items if (text := str(item).strip()))

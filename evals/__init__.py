@@ -1,0 +1,1 @@
+"""Measuring the chains on labelled data."""

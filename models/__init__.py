@@ -1,0 +1,1 @@
+"""The embedded T5 model and the chat providers."""

@@ -1,0 +1,101 @@
+"""A chat model behind the limits on concurrency and rate, and the reply cache."""
+
+import math
+import re
+import threading
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.rate_limiters import InMemoryRateLimiter
+from langchain_core.runnables import RunnableConfig
+
+from quoth.answers import Usage
+from quoth.config import Settings
+from quoth.models import providers
+from quoth.storage import REPLIES, Store, digest
+
+_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "content_filter", "model_context_window_exceeded"}
+_STOP_FIELDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
+_TOO_LONG = re.compile(r"context[ _](?:length|window|size)|too (?:long|many tokens)", re.IGNORECASE)
+_COSTLY = re.compile(r"[\d\W](?<! )")
+
+
+class CallFailedError(Exception):
+    """The provider gave no reply."""
+
+
+class Reply(NamedTuple):
+    text: str
+    cut_off: bool
+    usage: Usage
+
+
+def estimated_tokens(text: str) -> int:
+    """An estimate on the high side, because providers' tokenizers differ and some need a download.
+
+    Prose has about four bytes a token, but a digit or a mark is often a token by itself.
+    """
+    costly = len(_COSTLY.findall(text))
+    return math.ceil((len(text.encode()) - costly) / 3.6) + costly
+
+
+class ChatModel:
+    def __init__(self, llm: str | BaseChatModel, settings: Settings) -> None:
+        self._model = providers.build(llm, settings) if isinstance(llm, str) else llm
+        self.name = llm if isinstance(llm, str) else type(llm).__name__
+        stated = getattr(self._model, "num_ctx", None) or (self._model.profile or {}).get("max_input_tokens")
+        window = settings.context_window or stated or providers.DEFAULT_CONTEXT_WINDOW
+        self.prompt_budget: int = window - providers.reply_budget(settings, window)
+        self._slots = threading.BoundedSemaphore(settings.concurrency)
+        rate = settings.requests_per_second
+        self._limiter = rate and InMemoryRateLimiter(requests_per_second=rate, check_every_n_seconds=0.02)
+        # Ollama's client is the one that does not retry by itself.
+        self._retries = settings.retries if self.name.startswith("ollama:") else 0
+        # An object's parameters cannot be known from outside, so its replies are never cached.
+        self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
+        self._identity = [self.name, providers.address(self._model), settings.temperature, settings.max_tokens, window]
+
+    def call(self, messages: Sequence[BaseMessage], config: RunnableConfig) -> Reply:
+        if self._cache and isinstance(text := self._cache.get(self._key(messages)), str):
+            return Reply(text, False, Usage(cached_calls=1))
+        message = self._invoke(messages, config)
+        used = message.usage_metadata or {"input_tokens": 0, "output_tokens": 0}
+        cut_off = any(str(message.response_metadata.get(field)).lower() in _CUT_OFF for field in _STOP_FIELDS)
+        usage = Usage(calls=1, input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])
+        return Reply(str(message.text), cut_off, usage)
+
+    def keep(self, messages: Sequence[BaseMessage], reply: Reply) -> None:
+        """Cache a reply that proved readable. A bad one is not kept, so that asking again can succeed."""
+        if self._cache and reply.usage.calls and not reply.cut_off:
+            self._cache.put(self._key(messages), reply.text)
+
+    def _key(self, messages: Sequence[BaseMessage]) -> str:
+        return digest(self._identity, [(message.type, message.content) for message in messages])
+
+    def _invoke(self, messages: Sequence[BaseMessage], config: RunnableConfig, attempt: int = 0) -> AIMessage:
+        try:
+            with self._slots:
+                if self._limiter:
+                    self._limiter.acquire()
+                return self._model.invoke(list(messages), config)
+        except Exception as error:  # any provider's error is this one question's failure
+            if attempt >= self._retries or not _may_pass(error):
+                raise CallFailedError(self._describe(error)) from error
+        time.sleep(min(0.5 * 2**attempt, 8))
+        return self._invoke(messages, config, attempt + 1)
+
+    def _describe(self, error: Exception) -> str:
+        cause = " ".join(str(error).split())[:400]
+        where = re.sub(r"//[^/]*@", "//", providers.address(self._model))
+        remedy = " Set context_window to the model's real window." if _TOO_LONG.search(cause) else ""
+        return f"{self.name}{f' at {where}' if where else ''}: {type(error).__name__}: {cause}{remedy}"
+
+
+def _may_pass(error: Exception) -> bool:
+    import httpx  # installed with the Ollama client, the only one whose errors come here
+
+    status = getattr(error, "status_code", 0)
+    return isinstance(error, ConnectionError | httpx.TransportError) or status == 429 or status >= 500

@@ -1,0 +1,74 @@
+"""Convert a T5 checkpoint to int8 for CTranslate2, once, into the cache."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from filelock import FileLock
+
+from quoth.errors import ConfigError
+from quoth.models.hub import checkpoint
+from quoth.progress import activity
+from quoth.storage import digest, private_folder
+
+FORMAT = 1
+_MANIFEST = "quoth.json"
+
+
+def identity(name: str) -> str:
+    """Names a model's weights. A folder's files count too, because its user may train it again."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        return name
+    stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
+    return f"{folder.resolve().name}-{digest(str(folder.resolve()), stats)[:12]}"
+
+
+def converted(name: str, cache_dir: Path) -> Path:
+    """The folder of the int8 model. It appears whole or not at all, and one process at a time writes it."""
+    models = private_folder(cache_dir, "models")
+    label = identity(name)
+    target = models / f"{re.sub(r'[^A-Za-z0-9_-]+', '-', label)[-60:]}-{digest(label)[:8]}-int8"
+    if _is_whole(target):
+        return target
+    with FileLock(f"{target}.lock"):
+        if not _is_whole(target):
+            source = checkpoint(name)
+            # What a killed conversion left behind.
+            for stale in [target, *models.glob(f"{target.name}.*.partial")]:
+                shutil.rmtree(stale, ignore_errors=True)
+            with activity(f"Converting {name} to int8; this happens once."):
+                _convert(name, source, target)
+    return target
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        sizes = manifest["sizes"].items()
+        return manifest["format"] == FORMAT and all((folder / file).stat().st_size == size for file, size in sizes)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def _convert(name: str, source: Path, target: Path) -> None:
+    draft = Path(tempfile.mkdtemp(dir=target.parent, prefix=f"{target.name}.", suffix=".partial"))
+    # In a process of its own, so that torch and the fp32 weights do not stay in the host's memory.
+    converter = [sys.executable, "-P", "-m", "ctranslate2.converters.transformers"]
+    options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "--force"]
+    try:
+        done = subprocess.run(
+            [*converter, "--model", source, "--output_dir", draft, *options], capture_output=True, text=True
+        )
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+            raise ConfigError(f"reader: could not convert {name}: {cause}")
+        sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
+        (draft / _MANIFEST).write_text(json.dumps({"format": FORMAT, "model": name, "sizes": sizes}))
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

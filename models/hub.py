@@ -1,0 +1,53 @@
+"""Find a T5 checkpoint: a folder, the Hugging Face cache, or a download."""
+
+import json
+from pathlib import Path
+
+from quoth.errors import ConfigError
+from quoth.progress import activity
+
+# Safetensors only: the other weight formats are pickles, which run code when loaded.
+_FILES = ["*.json", "*.safetensors", "spiece.model"]
+
+
+def checkpoint(name: str) -> Path:
+    """The folder that holds the model `name`. The network is used only if it is not on this machine."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _cached(name) or _download(name)
+    if missing := _missing(folder):
+        raise ConfigError(f"reader: {name} has no {missing}.")
+    if (kind := json.loads((folder / "config.json").read_bytes()).get("model_type")) != "t5":
+        raise ConfigError(f"reader: {name} is a {kind} model; the reader must be a T5.")
+    return folder
+
+
+def _missing(folder: Path) -> str | None:
+    needed = ["config.json", "tokenizer.json", "model.safetensors"]
+    if (index := folder / "model.safetensors.index.json").exists():
+        needed[-1:] = json.loads(index.read_bytes())["weight_map"].values()
+    return next((file for file in needed if not (folder / file).exists()), None)
+
+
+def _cached(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError as error:
+        raise ConfigError(f"reader: {name} is neither a folder nor the name of a model.") from error
+    return Path(config).parent if isinstance(config, str) and not _missing(Path(config).parent) else None
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        with activity(f"Downloading {name}; this happens once.", spinner=False):
+            return Path(snapshot_download(name, allow_patterns=_FILES))
+    except Exception as error:  # the hub's client raises its own errors, its HTTP library's and OSError
+        cause = str(error).strip().partition("\n")[0]
+        raise ConfigError(
+            f"reader: could not download {name} ({cause}). Check the name and the connection, "
+            "or set `reader` to a folder that holds the model."
+        ) from error

@@ -1,0 +1,78 @@
+"""The embedded T5 model: beams and option scores, on either runtime."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from tokenizers import Tokenizer
+
+from quoth.config import Settings
+from quoth.models.conversion import converted
+
+Ids = list[int]
+# What the tokenizer has no piece for, such as braces or Chinese, comes back as this.
+UNKNOWN = "\ufffd"
+
+
+class Beam(NamedTuple):
+    text: str
+    log_probability: float
+
+
+class Runtime(Protocol):
+    """Runs the network on token ids, batching inputs of like length together."""
+
+    folder: Path
+
+    def generate(self, sources: Sequence[Ids], beams: int, limit: int) -> list[list[tuple[Ids, float]]]: ...
+
+    def score(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> list[float]: ...
+
+
+class T5:
+    """A loaded model. Safe to share between threads."""
+
+    def __init__(self, settings: Settings) -> None:
+        threads = settings.threads or _usable_cores()
+        self._runtime: Runtime
+        if settings.reader_backend == "torch":
+            from quoth.models.t5_torch import TorchRuntime
+
+            self._runtime = TorchRuntime(settings.reader, settings.reader_device, settings.threads)
+        else:
+            from quoth.models.t5_int8 import Int8Runtime
+
+            self._runtime = Int8Runtime(converted(settings.reader, settings.cache_dir), threads)
+        self._tokenizer = Tokenizer.from_file(str(self._runtime.folder / "tokenizer.json"))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        # "</s>" in a document is text.
+        self._tokenizer.encode_special_tokens = True
+
+    def size(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
+    def respell(self, text: str) -> str:
+        """`text` as the model would write it back."""
+        return self._decode(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def generate(self, prompts: Sequence[str], beams: int, limit: int = 64) -> list[list[Beam]]:
+        """For each prompt, its likeliest replies of at most `limit` tokens."""
+        found = self._runtime.generate(self._encode(prompts), beams, limit) if prompts else []
+        return [[Beam(self._decode(ids), score) for ids, score in replies] for replies in found]
+
+    def score(self, prompts: Sequence[str], replies: Sequence[str]) -> list[float]:
+        """The log probability of each reply, given its prompt."""
+        return self._runtime.score(self._encode(prompts), self._encode(replies)) if prompts else []
+
+    def _encode(self, texts: Sequence[str]) -> list[Ids]:
+        return [self._tokenizer.encode(text).ids for text in texts]
+
+    def _decode(self, ids: Ids) -> str:
+        text: str = self._tokenizer.decode(ids, skip_special_tokens=False)
+        return text.replace("<unk>", UNKNOWN).replace("</s>", "").replace("<pad>", "").strip()
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

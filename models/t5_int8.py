@@ -1,0 +1,53 @@
+"""T5 as int8 in CTranslate2, on the CPU."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import ctranslate2
+
+# Small batches keep the activations in the processor's cache, and the workers equally busy.
+_BATCH_TOKENS = 512
+_MAX_WORKERS = 4
+
+
+class Int8Runtime:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self.folder = folder
+        self._pieces: list[str] = json.loads((folder / "shared_vocabulary.json").read_bytes())
+        self._ids = {piece: index for index, piece in enumerate(self._pieces)}
+        # Workers share the weights. One batch a core is much faster than two cores a batch.
+        workers = min(threads, _MAX_WORKERS)
+        self._translator = ctranslate2.Translator(
+            str(folder), compute_type="auto", inter_threads=workers, intra_threads=threads // workers
+        )
+
+    def generate(self, sources: Sequence[list[int]], beams: int, limit: int) -> list[list[tuple[list[int], float]]]:
+        results = self._translator.translate_batch(
+            self._spell(sources),
+            max_batch_size=_BATCH_TOKENS,
+            batch_type="tokens",
+            beam_size=beams,
+            num_hypotheses=beams,
+            length_penalty=0,
+            max_input_length=0,
+            max_decoding_length=limit,
+            return_scores=True,
+        )
+        return [
+            [([self._ids[piece] for piece in pieces], score) for pieces, score in zip(r.hypotheses, r.scores, strict=True)]
+            for r in results
+        ]
+
+    def score(self, sources: Sequence[list[int]], targets: Sequence[list[int]]) -> list[float]:
+        results = self._translator.score_batch(
+            self._spell(sources),
+            self._spell([target[:-1] for target in targets]),  # CTranslate2 adds the end token itself
+            max_batch_size=_BATCH_TOKENS,
+            batch_type="tokens",
+            max_input_length=0,
+        )
+        return [sum(result.log_probs) for result in results]
+
+    def _spell(self, sequences: Sequence[list[int]]) -> list[list[str]]:
+        return [[self._pieces[index] for index in ids] for ids in sequences]

@@ -1,0 +1,188 @@
+"""What a chat model's reply claims. A reply that could mean two things is unreadable, never guessed at."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from quoth.answers import VERDICTS, AnswerType
+from quoth.prompts.lists import InDocument, json_list, lists, unwrapped, values
+
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$|```", re.MULTILINE)
+_THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+_LABEL = re.compile(r"""(?<![^\W_]|["“'])(?:answers?|verdict)[*_]{0,2} ?[:：][*_]{0,2}|"answers?" ?:|^#+ *(?:final )?answers? *$""", re.I | re.M)
+_SAID_IN_PASSING = re.compile(r"\b(?:the|my) (?:final |correct )?answer is\b:?", re.IGNORECASE)
+_QUOTE_LINE = re.compile(
+    r"^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*[*_]{0,2}(?:quote|extract|excerpt|evidence)(?: ?#?\d+)?[*_]{0,2}:[*_]{0,2}"
+    r"(?:[ \t]*\n(?=[ \t]*[\"“>]))?[ \t>]*(.*)|^[ \t]*>[ \t]*(.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_IN_QUOTE_MARKS = re.compile(r'"([^"\n]+)"|“([^“”\n]+)”')
+_ELLIPSIS = re.compile(r"\s*\[?(?:\.\.\.|…)\]?\s*")
+_SILENT = (
+    r"not (?:stated|mentioned|specified|given|found|provided|documented|recorded)(?: in the \w+)?|unknown|unanswerable"
+    r"|no (?:answers?|information)(?: (?:found|given))?|cannot be determined|(?:insufficient|not enough) information"
+    r"|the (?:document|text|passage|record) does(?: not|n't) (?:say|state|mention|specify)[^.,;]*"
+)
+_NOTHING = re.compile(rf"(?:{_SILENT}|none|nothing|n/a|not applicable)(?:$|[.!]|\s+[-–—(])", re.IGNORECASE)
+_VERDICT_WORDS = {"yes": "yes", "no": "no", "not_applicable": r"not[ _-]applicable|n/a"}
+_VALUE_ENDS = r"""[*_`"”'\]}]*(?:$|[.,;:!](?!\w)|\s+[-–(]|\s*—|\s+(?:because|since)\b)"""
+_FEWEST_QUOTED_WORDS = 3
+
+
+class UnreadableError(Exception):
+    """The reply holds no answer in the form that was asked for."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The model's answer, not yet checked against the document. No values means "it does not say"."""
+
+    values: list[str]
+    quotes: list[str] = field(default_factory=list)
+    reasoning: str | None = None
+
+
+def parse(
+    reply: str,
+    type: AnswerType,
+    in_document: InDocument,
+    *,
+    choices: Sequence[str] = (),
+    reasons_first: bool = False,
+    cut_off: bool = False,
+) -> Claim:
+    """Read a reply. `cut_off` says that the provider stopped it, so its last words may be incomplete."""
+    text = _FENCE.sub("", _without_thinking(reply.replace("\r\n", "\n")))
+    if cut_off:
+        text = text.rpartition("\n")[0]
+    if not (text := text.strip()):
+        raise UnreadableError("it is empty")
+    # An "Answer:" inside a quote is the document's word, not the model's.
+    own_words = _QUOTE_LINE.sub(lambda line: _blanked(line[0], in_document), text)
+    labels = list(_LABEL.finditer(own_words))
+    before, after = (text[: labels[-1].start()], own_words[labels[-1].end() :]) if labels else (text, None)
+    if after is None and cut_off and (reasons_first or type != "spans"):
+        raise UnreadableError("it ends before its answer")
+    if type == "spans":
+        found = _spans(own_words if after is None else after, in_document, last=reasons_first and after is None)
+        return Claim(found, reasoning=text if reasons_first or (labels and before.strip("*#_ \n")) else None)
+    if type == "free":
+        found = _free(own_words, after, in_document)
+    elif type == "verdict":
+        found = _option(own_words, after, {v: _VERDICT_WORDS[v] for v in choices or VERDICTS})
+    else:
+        found = _option(own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices})
+    return Claim(found, _quotes(text, in_document), text)
+
+
+def _without_thinking(reply: str) -> str:
+    marks = list(_THINKING.finditer(reply))
+    if marks and not marks[-1][1]:
+        raise UnreadableError("it ends while the model is still thinking")
+    return reply[marks[-1].end() :] if marks else reply
+
+
+def _blanked(line: str, in_document: InDocument) -> str:
+    """A quote line as spaces, but for an answer that the model put at its end."""
+    labels = list(_LABEL.finditer(line))
+    keep = labels[-1].start() if labels else len(line)
+    if not line[:keep].rstrip("* ").endswith(('"', "”")) and in_document(line[keep:].strip('"”* ')):
+        keep = len(line)
+    return " " * keep + line[keep:]
+
+
+def _spans(text: str, in_document: InDocument, *, last: bool) -> list[str]:
+    text = text.strip()
+    items = json_list(text)
+    if items is None and (found := lists(text)):
+        items = [item for item in found[-1 if last else 0] if item.strip()]
+        if not items:
+            raise UnreadableError("its list is empty")
+    if items is None:
+        return _unlisted(text, in_document)
+    if len(items) == 1 and _NOTHING.match(unwrapped(items[0])) and not _is_wording(items[0], in_document):
+        return []
+    return [value for item in items for value in values(item, in_document) if value]
+
+
+def _is_wording(item: str, in_document: InDocument) -> bool:
+    return len(item.split()) > 1 and in_document(unwrapped(item))
+
+
+def _unlisted(text: str, in_document: InDocument) -> list[str]:
+    """Without list marks, only words of the document can be told from a refusal or from chatter."""
+    lines = [line for line in text.partition("\n\n")[0].split("\n") if line.strip()]
+    if lines and _NOTHING.match(unwrapped(lines[0])):
+        return []
+    found = [value for line in lines for value in values(line, in_document)]
+    if not found or not all(map(in_document, found)):
+        raise UnreadableError("it holds no list")
+    return found
+
+
+def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
+    if after is None:
+        *_, last = _SAID_IN_PASSING.split(text.strip())
+        if last == text.strip() and not (re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)):
+            raise UnreadableError('it has no "Answer:" line')
+        after = last
+    value = unwrapped(" ".join(after.strip().partition("\n\n")[0].split()))
+    value = value.removesuffix("**") if value.count("**") % 2 else value
+    if not any(character.isalnum() for character in value):
+        raise UnreadableError('nothing follows "Answer:"')
+    if re.fullmatch(rf"(?:{_SILENT}|n/a)(?:[.!].*|\s+[-–—(].*)?", value, re.IGNORECASE):
+        return []
+    return [value.removesuffix(".") if len(value.split()) <= 3 and value.count(".") < 3 else value]
+
+
+def _option(text: str, after: str | None, options: dict[str, str]) -> list[str]:
+    if after is not None:
+        lines = [after.strip().partition("\n")[0]]
+    else:
+        own = text.strip().split("\n")
+        lines = [own[0], own[-1], *(rest.partition("\n")[0] for rest in _SAID_IN_PASSING.split(text)[1:])]
+    found = {value for line in lines for value in _leading_options(line, options)}
+    if len(found) != 1:
+        raise UnreadableError("it gives more than one answer" if found else "it gives none of the possible answers")
+    return [value for value in found if value]
+
+
+def _leading_options(line: str, options: dict[str, str]) -> list[str]:
+    """The options with which `line` begins, with "" for "not stated". "yes, no" begins with two."""
+    found = []
+    while True:
+        matches = [
+            (match.end(), value)
+            for value, words in [*options.items(), ("", _SILENT)]
+            if (match := re.match(rf"""[\s*_`"“'\[]*(?:[-•]\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I))
+        ]
+        if not matches:
+            return found
+        end, value = max(matches, key=lambda match: match[0])
+        found.append(value)
+        line = line[end:]
+
+
+def _quotes(text: str, in_document: InDocument) -> list[str]:
+    """What the reply offers as a quote, and whatever else it has copied from the document."""
+    claimed: list[str] = []
+    for line in _QUOTE_LINE.finditer(text):
+        quote = unwrapped(line[1] or line[2] or "")
+        if in_document(quote):
+            claimed.append(quote)
+        elif marked := _marked(quote):
+            claimed.extend(marked)
+        elif quote and not _NOTHING.match(quote) and not _LABEL.match(quote):
+            claimed.append(unwrapped(_LABEL.split(quote)[0]))
+    rest = _QUOTE_LINE.sub("", text)
+    items = [item for found in lists(rest) for item in found] + rest.split("\n")
+    whole_items = {unwrapped(item) for item in items if item.lstrip()[:1] in ('"', "“")}
+    for quote in [*_marked(rest), *map(unwrapped, items)]:
+        if len(quote.split()) >= _FEWEST_QUOTED_WORDS and (quote in whole_items & {*_marked(rest)} or in_document(quote)):
+            claimed.append(quote)
+    pieces = (piece for quote in claimed for piece in ([quote] if in_document(quote) else _ELLIPSIS.split(quote)))
+    return list(dict.fromkeys(piece for piece in pieces if piece))
+
+
+def _marked(text: str) -> list[str]:
+    return [straight or curly for straight, curly in _IN_QUOTE_MARKS.findall(text)]

@@ -1,0 +1,41 @@
+"""The parts of a question's own documents that a model gets to read."""
+
+from collections.abc import Callable, Sequence
+
+from quoth.documents.sentences import sentences
+from quoth.documents.windows import Passage, merged, windows
+from quoth.retrievers.bm25 import BM25
+from quoth.retrievers.terms import content_terms
+
+Size = Callable[[str], int]
+
+
+def all_windows(texts: Sequence[str], size: Size, limit: int, overlap: int = 0) -> list[Passage]:
+    return [Passage(number, span) for number, text in enumerate(texts) for span in windows(text, size, limit, overlap)]
+
+
+def best_first(query: str, passages: Sequence[Passage], texts: Sequence[str]) -> list[Passage]:
+    return [passages[index] for index in BM25([passage.of(texts) for passage in passages]).rank(query)]
+
+
+def within_budget(query: str, texts: Sequence[str], size: Size, budget: int, each: int) -> list[Passage]:
+    """The best passages that fit `budget` together, in reading order. A passage costs `each` beyond its size."""
+    chosen = []
+    for passage in best_first(query, all_windows(texts, size, max(min(200, budget - each), 1)), texts):
+        cost = size(passage.of(texts)) + each
+        if cost <= budget:
+            chosen.append(passage)
+            budget -= cost
+    return merged(chosen, texts)
+
+
+def best_sentences(query: str, passages: Sequence[Passage], texts: Sequence[str], count: int) -> list[Passage]:
+    """Up to `count` sentences of `passages`, best first: those that come close to the best match for `query`."""
+    found = [
+        Passage(passage.document, span.shifted(passage.span.start))
+        for passage in merged(passages, texts)
+        for span in sentences(passage.of(texts))
+    ]
+    scores = BM25([sentence.of(texts) for sentence in found]).scores(content_terms(query))
+    ranked = sorted(range(len(found)), key=lambda index: -scores[index])[:count]
+    return [found[index] for index in ranked if scores[index] > scores[ranked[0]] / 2]

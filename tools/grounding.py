@@ -1,0 +1,74 @@
+"""Hold a model's claims to the text that it was shown."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from quoth.answers import AnswerType
+from quoth.documents.sentences import sentence_of
+from quoth.documents.windows import Passage
+from quoth.prompts.replies import Claim
+from quoth.retrievers.passages import best_sentences
+from quoth.retrievers.terms import content_terms
+from quoth.tools.findings import Finding
+from quoth.tools.quotes import Locator
+
+_OCCURRENCES_COMPARED = 200
+
+
+class Grounds:
+    """The passages that a model read for one question."""
+
+    def __init__(self, question: str, passages: Sequence[Passage], texts: Sequence[str]) -> None:
+        self._question, self._passages, self._texts = question, passages, texts
+        self._locators = {number: Locator(texts[number]) for number in {passage.document for passage in passages}}
+
+    def holds(self, quote: str) -> bool:
+        return any(self._occurrences(quote))
+
+    def check(self, claim: Claim, type: AnswerType) -> Finding:
+        if not claim.values:
+            return Finding(reason="absent")
+        claimed = claim.values if type == "spans" else claim.quotes
+        places = {quote: self._place(quote, " ".join(claimed)) for quote in claimed}
+        found = tuple(dict.fromkeys(place for place in places.values() if place))
+        warnings = tuple(
+            f"Dropped {'a value' if type == 'spans' else 'a quote'} that is not in the text: {_short(quote)!r}"
+            for quote, place in places.items()
+            if not place
+        )
+        if claimed and not found:
+            return Finding(reason="unverified", warnings=warnings)
+        if type == "spans":
+            return Finding(tuple(place.of(self._texts) for place in found), quoted=found, warnings=warnings)
+        if found:
+            return Finding(tuple(claim.values), quoted=found, warnings=warnings)
+        query = " ".join([self._question, claim.reasoning or ""])
+        return Finding(
+            tuple(claim.values),
+            retrieved=tuple(best_sentences(query, self._passages, self._texts, count=3)),
+            warnings=("The model quoted nothing, so the evidence is only the text that best matches its reply.",),
+        )
+
+    def _occurrences(self, quote: str) -> Iterator[Passage]:
+        for number, locator in sorted(self._locators.items()):
+            shown = [passage.span for passage in self._passages if passage.document == number]
+            for span in locator.find_all(quote):
+                if any(passage.holds(span) for passage in shown):
+                    yield Passage(number, span)
+
+    def _place(self, quote: str, others: str) -> Passage | None:
+        """Of several occurrences, the one whose sentence says most of the question and the other values."""
+        places = list(islice(self._occurrences(quote), _OCCURRENCES_COMPARED))
+        if len(places) < 2:
+            return next(iter(places), None)
+        asked, beside = content_terms(self._question), content_terms(others)
+
+        def fit(place: Passage) -> float:
+            said = content_terms(sentence_of(place.span, self._texts[place.document]).of(self._texts[place.document]))
+            return len(said & asked) + len(said & beside) / 2
+
+        return max(places, key=fit)
+
+
+def _short(quote: str) -> str:
+    return quote if len(quote) <= 120 else f"{quote[:117]}..."

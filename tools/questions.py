@@ -1,0 +1,92 @@
+"""What a question's wording says about the answer that it wants. English only."""
+
+import re
+from typing import Literal
+
+from quoth.answers import AnswerType
+
+_AUXILIARY = (
+    r"(?:(?:is|are|was|were|do|does|did|has|have|had|could|should|would|must)(?:n['’]t)?"
+    r"|am|can|cannot|can['’]t|will|won['’]t|shall|may|might)"
+)
+_ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
+_POLITE = re.compile(
+    r"^\W*(?:q(?:uestion)?\s*\d*[:.]\s*|\d+[.)]\s+)?(?:please,? )?"
+    r"(?:(?:(?:can|could|would|will) you (?:please )?|do you know )(?:tell me |say )?|tell me )?"
+)
+_CLOSED = re.compile(rf"(?:{_AUXILIARY}|whether|true or false)\b(?!['’])")
+_STATEMENT = re.compile(rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{_ASKING}\b.*\?).*\.$")
+_OPENING_CLAUSE = re.compile(rf"(?!{_ASKING}\b|list\b|name\b|give\b)(?:(?!\b{_ASKING}\b)[^?])*?[,:.] (?={_AUXILIARY} )")
+_EXPLANATION = re.compile(
+    rf"(?:[^,?]*, )?(?:why\b|how (?:{_AUXILIARY}|to|come)\b|explain\b|describe\b|for what reason\b|what is the reason\b)"
+)
+_COUNT = re.compile(r"\bhow many\b|^count\b|^what(?: is| was|'s) the number of\b")
+_ARITHMETIC = re.compile(
+    r"\b(?:in total|in all\W*$|altogether|combined|(?:the|a) (?:sum|total|average) of|add up|calculate"
+    r"|how (?:much|many)(?: \w+){0,2} (?:more|less|fewer|longer|shorter|older|younger|higher|lower|cheaper))\b"
+)
+_PLURAL = r"(?:(?!(?:was|has|does|its|happens|causes|makes)\b)\w{2,}(?<![sui])s|people|children|men|women)\b(?!['’])"
+_MODIFIER = rf"(?:(?!(?:{_AUXILIARY}|of|in|for|to|on|at|from|with)\b)[\w'’-]+ )"
+_SEVERAL = re.compile(
+    rf"^(?:list|names)\b|\b(?:who|what|which)(?: \w+)? (?:are|were)\b"
+    rf"|\b(?:what|which) {_MODIFIER}{{0,2}}{_PLURAL}(?! (?:the|an?|on|at|it|him|her)\b)"
+    rf"|(?:^|\bthe |\b(?:what|which|are|name) )(?:two|three|four|five|six|seven|[2-7]|all) {_MODIFIER}{{0,2}}{_PLURAL}"
+    rf"|^(?:name|give)(?: me)? {_MODIFIER}{{0,3}}{_PLURAL}"
+)
+_ONE = re.compile(
+    rf"\bhow (?!{_AUXILIARY}\b)|\b(?:who|what|which)(?:['’]s| is| was) (?:the|his|her|its|their|my|our|[\w-]+['’]s)\b"
+    rf"|\b(?:what|which) (?!(?:kind|type|sort|part|happen\w+|goes|makes|caused)\b){_MODIFIER}"
+)
+_FOCUS = re.compile(
+    rf"\b(?:who|what|which)(?:['’]s| is| was| are| were) (?:the )?(?:names? of )?(?P<a>{_MODIFIER}{{1,4}})"
+    rf"|\b(?:what|which|how many) (?P<b>{_MODIFIER}{{1,2}})"
+)
+_TIME = re.compile(
+    r"\b(?:before|after(?:wards?)?|since|until|during|within|prior|earlier|later|first|last(?:ed|s|ing)?|latest|still"
+    r"|recent(?:ly)?|ago|then|order|followed|following|preced\w+|duration|long(?:er|est)?|when|while|date[sd]?"
+    r"|expire[sd]?|(?:minute|hour|day|week|month|year)s?)\b"
+)
+
+
+def _plain(question: str) -> str:
+    return _POLITE.sub("", " ".join(question.lower().split()))
+
+
+def infer_type(question: str) -> AnswerType:
+    plain = _plain(question)
+    if _CLOSED.match(plain) or _OPENING_CLAUSE.match(plain) or _STATEMENT.match(plain):
+        return "verdict"
+    return "free" if wants_explanation(question) or wants_count(question) or wants_arithmetic(question) else "spans"
+
+
+def wants_explanation(question: str) -> bool:
+    return bool(_EXPLANATION.match(_plain(question)))
+
+
+def wants_count(question: str) -> bool:
+    return bool(_COUNT.search(_plain(question)))
+
+
+def wants_arithmetic(question: str) -> bool:
+    return bool(_ARITHMETIC.search(_plain(question)))
+
+
+def is_about_time(question: str) -> bool:
+    return bool(_TIME.search(_plain(question)))
+
+
+def may_offer_alternatives(question: str) -> bool:
+    """"Left or right?" and "weakness or numbness?" look alike, and only the second has a yes or no."""
+    return bool(re.search(r" or (?!not\b|more\b|less\b|fewer\b|longer\b|older\b|later\b|earlier\b)", _plain(question)))
+
+
+def expected_number(question: str) -> Literal["several", "one", "any"]:
+    """"Which drugs" wants several and "which drug" one, while "who signed" leaves it open."""
+    plain = _plain(question)
+    return "several" if _SEVERAL.search(plain) else "one" if _ONE.search(plain) else "any"
+
+
+def focus(question: str) -> str:
+    """The words that name what is asked for: "floor area" in "What is the floor area of the flat?"."""
+    match = _FOCUS.search(_plain(question).rstrip("?. ") + " ")
+    return (match["a"] or match["b"]).strip() if match else ""

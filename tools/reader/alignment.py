@@ -1,0 +1,71 @@
+"""Find what T5 wrote in the passage that it read."""
+
+import unicodedata
+from collections.abc import Callable
+
+from quoth.documents.sentences import index_at, sentences
+from quoth.documents.spans import Span
+from quoth.models.t5 import UNKNOWN
+from quoth.retrievers.terms import content_terms
+from quoth.tools.reader.enumerations import split, trimmed
+from quoth.tools.reader.view import plain
+from quoth.tools.typography import tokens
+
+
+class Aligner:
+    """Compares words and numbers only, as T5 can spell them. The span it gives is the passage's own wording.
+
+    T5 drops punctuation and has no pieces for many letters, so its replies would fail the quote locator.
+    """
+
+    def __init__(self, text: str, question: str, respell: Callable[[str], str]) -> None:
+        self.text = text
+        self.sentences = sentences(text)
+        self.asked = content_terms(question)
+        self._said = [content_terms(sentence.of(text)) for sentence in self.sentences]
+        self._words = [
+            (key, Span(start, end))
+            for token, start, end in tokens(text)
+            for key in _keys(token if token.isascii() else respell(plain(text[start:end])))
+        ]
+        self._places: dict[str, list[int]] = {}
+        for place, (key, _) in enumerate(self._words):
+            self._places.setdefault(key, []).append(place)
+
+    def align(self, reply: str) -> list[Span]:
+        """The reply as one span, or else those of its items that stand in the passage."""
+        if whole := self._find(reply):
+            return [whole]
+        items = [item.of(reply) for item in split(reply, Span(0, len(reply)))]
+        return [span for item in items if (span := self._find(item, beside=content_terms(reply)))]
+
+    def terms_around(self, span: Span, reach: int = 0) -> set[str]:
+        """The terms of the sentence that holds `span`, and of `reach` sentences before it."""
+        index = index_at(self.sentences, span.start)
+        return set().union(*self._said[max(index - reach, 0) : index + 1])
+
+    def _find(self, phrase: str, beside: set[str] | None = None) -> Span | None:
+        keys = _keys(phrase)
+        if keys[1:] and keys[0] in ("the", "a", "an") and not self._matches(keys):
+            del keys[0]
+        wanted = self.asked | (beside or set())
+
+        def fit(span: Span) -> tuple[int, int]:
+            return len(wanted & self.terms_around(span)), len(wanted & self.terms_around(span, reach=2))
+
+        best = max(self._matches(keys), key=fit, default=None)
+        return best and trimmed(self.text, best)
+
+    def _matches(self, keys: list[str]) -> list[Span]:
+        return [
+            Span(self._words[first][1].start, self._words[first + len(keys) - 1][1].end)
+            for first in (self._places.get(keys[0], []) if keys else [])
+            if [key for key, _ in self._words[first : first + len(keys)]] == keys
+        ]
+
+
+def _keys(text: str) -> list[str]:
+    if text.isascii() and text.isalpha():
+        return [text.lower()]
+    known = unicodedata.normalize("NFKC", text.replace(UNKNOWN, ""))
+    return [key.lower() for key, _, _ in tokens(known) if any(character.isalnum() for character in key)]
