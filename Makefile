@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PACKAGES := core chains cli documents evals models prompts retrievers tools
-FILES := $(sort $(shell find $(PACKAGES) -name '*.py' -o -name '*.yaml'))
+FILES := $(sort $(shell find $(PACKAGES) -name '*.py' -o -name '*.yaml' -o -name '*.json'))
 INSTALL := $(BIN)/pip install --quiet -c constraints.txt --config-settings editable_mode=strict
 
 .PHONY: install demo test lint

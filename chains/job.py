@@ -40,7 +40,9 @@ def build_answer(job: Job) -> Answer:
     warnings = [*job.route.warnings, *job.warnings, *finding.warnings]
     if share < 1 and not job.error:
         percent = min(max(share * 100, 0.1), 99.9)
-        warnings.append(f"The text is too long to read whole; the {percent:.1f}% that best matches the question was read.")
+        warnings.append(
+            f"The text is too long to read whole; the {percent:.1f}% that best matches the question was read."
+        )
         # Silence in a part says nothing about the rest.
         if reason == "absent":
             reason, confidence = "unsure", None

@@ -35,7 +35,12 @@ class ChatSteps:
     """gather passages -> write the prompt -> call the model and parse its reply -> locate the quotes."""
 
     def __init__(
-        self, model: ChatModel, prompt: Prompt, *, reasons_first: bool = False, fields: Mapping[str, str] | None = None
+        self,
+        model: ChatModel,
+        prompt: Prompt,
+        *,
+        reasons_first: bool = False,
+        fields: Mapping[str, str] | None = None,
     ) -> None:
         self._model, self._prompt = model, prompt
         self._reasons_first, self._fields = reasons_first, fields or {}
@@ -54,11 +59,15 @@ class ChatSteps:
         job = replace(job, prompt=self._prompt.label)
         texts, room = job.request.texts, self.room(job)
         if sum(estimated_tokens(text) + _PASSAGE_TOKENS for text in texts) <= room:
-            return replace(job, passages=tuple(Passage(n, Span(0, len(text))) for n, text in enumerate(texts)))
+            return replace(
+                job, passages=tuple(Passage(n, Span(0, len(text))) for n, text in enumerate(texts))
+            )
         if room < _SMALLEST_PASSAGE + _PASSAGE_TOKENS:
             return replace(job, error="The prompt leaves no room for the document; raise context_window.")
         query = " ".join([job.request.question, *job.request.choices])
-        return replace(job, passages=tuple(within_budget(query, texts, estimated_tokens, room, _PASSAGE_TOKENS)))
+        return replace(
+            job, passages=tuple(within_budget(query, texts, estimated_tokens, room, _PASSAGE_TOKENS))
+        )
 
     def write_prompt(self, job: Job) -> Job:
         texts = job.request.texts
@@ -93,9 +102,11 @@ class ChatSteps:
                 messages = (*job.messages, *self._again(job, reply.text.strip()[-_ECHO_CHARACTERS:]))
             else:
                 self._model.keep(job.messages, reply)
-                job = replace(job, claim=claim)
+                job = replace(job, claim=claim).warned(*claim.warnings)
                 return job.warned("The reply was cut off and may be incomplete.") if reply.cut_off else job
-        return replace(job, error=f"The model's reply could not be read, twice: {fault}. It ended {reply.text[-200:]!r}")
+        return replace(
+            job, error=f"The model's reply could not be read, twice: {fault}. It ended {reply.text[-200:]!r}"
+        )
 
     def locate_quotes(self, job: Job) -> Job:
         return replace(job, finding=_grounds(job).check(job.claim, job.route.type)) if job.claim else job
@@ -113,7 +124,9 @@ class ChatSteps:
         return (SystemMessage(system), HumanMessage(user)) if system else (HumanMessage(user),)
 
     def _again(self, job: Job, reply: str) -> Sequence[BaseMessage]:
-        return AIMessage(reply or "..."), HumanMessage(self._prompt.fill("retry", instructions=self._instructions(job)))
+        return AIMessage(reply or "..."), HumanMessage(
+            self._prompt.fill("retry", instructions=self._instructions(job))
+        )
 
     def _instructions(self, job: Job) -> str:
         if job.route.type == "verdict":

@@ -18,9 +18,12 @@ def ask(
     type: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(TYPES)}. Default: inferred.")
     ] = None,
-    choice: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An option to pick from; repeat it.")] = None,
+    choice: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="An option to pick from; repeat it.")
+    ] = None,
     batch: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="JSON Lines of questions. Prints one JSON answer a line.")
+        Path | None,
+        typer.Option(metavar="FILE", help="JSON Lines of questions. Prints one JSON answer a line."),
     ] = None,
     strategy: options.Strategy = None,
     examples: options.Examples = None,
@@ -66,7 +69,9 @@ def ask(
     raise typer.Exit(int(failed))
 
 
-def _completed(fields: dict[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path) -> dict[str, Any]:
+def _completed(
+    fields: dict[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path
+) -> dict[str, Any]:
     """A row, with the command's flags and files for whatever it leaves out."""
     row = {key: value for key, value in fields.items() if value is not None}
     given = {key.strip().lower(): value for key, value in row.items()}

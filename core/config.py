@@ -107,7 +107,9 @@ def _from_variables() -> dict[str, Any]:
         if guess := nearest(name, Settings.model_fields, cutoff=0.75):
             raise ConfigError(f"{variable}: unknown setting; did you mean {_PREFIX}{guess.upper()}?")
     try:
-        return EnvSettingsSource(_Variables, env_prefix=_PREFIX, env_ignore_empty=True, case_sensitive=False)()
+        return EnvSettingsSource(
+            _Variables, env_prefix=_PREFIX, env_ignore_empty=True, case_sensitive=False
+        )()
     except SettingsError as error:
         raise ConfigError(f"a {_PREFIX} variable that takes a table is not valid JSON: {error}.") from error
 

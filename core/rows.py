@@ -40,7 +40,9 @@ def parse_json(text: str) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        raise InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}.") from error
+        raise InputError(
+            f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}."
+        ) from error
     except (RecursionError, ValueError) as error:
         raise InputError("not usable JSON: it is nested too deeply or holds too long a number.") from error
 

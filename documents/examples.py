@@ -44,7 +44,9 @@ def load_examples(source: ExampleSource) -> list[Example]:
             for number, row in enumerate(source, 1)
         ]
     if not examples:
-        raise InputError(f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples.")
+        raise InputError(
+            f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples."
+        )
     return examples
 
 
@@ -57,7 +59,9 @@ def _example(row: Row, folder: Path, is_table: bool) -> Example:
             raise InputError("`answers` is missing; give [] if the document does not say.")
         if "path" in fields and "document" not in fields:
             fields["document"] = load(folder / _text(fields, "path")).page_content
-        answers, evidence, choices = (_texts(fields, name, is_table) for name in ("answers", "evidence", "choices"))
+        answers, evidence, choices = (
+            _texts(fields, name, is_table) for name in ("answers", "evidence", "choices")
+        )
         type = one_of("type", fields["type"], TYPES) if "type" in fields else None
         if type == "verdict":
             spelt = {"true": "yes", "false": "no", "n/a": "not_applicable"}
@@ -65,7 +69,9 @@ def _example(row: Row, folder: Path, is_table: bool) -> Example:
         if type not in (None, "spans") and len(answers) > 1:
             raise InputError(f"a {type} has one answer, not {len(answers)}.")
         id = str(fields["id"]) if "id" in fields else None
-        return Example(_text(fields, "question").strip(), _text(fields, "document"), answers, type, evidence, choices, id)
+        return Example(
+            _text(fields, "question").strip(), _text(fields, "document"), answers, type, evidence, choices, id
+        )
 
 
 def _text(fields: Mapping[str, Any], name: str) -> str:

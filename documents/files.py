@@ -10,7 +10,20 @@ from quoth.rows import read_text
 
 MAX_DOCUMENT_SIZE = 20_000_000
 # A PDF or RTF file can be valid UTF-8 and still not be its own text.
-_NOT_PLAIN = {".pdf", ".rtf", ".doc", ".docx", ".odt", ".xls", ".xlsx", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+_NOT_PLAIN = {
+    ".pdf",
+    ".rtf",
+    ".doc",
+    ".docx",
+    ".odt",
+    ".xls",
+    ".xlsx",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+}
 
 
 def load(path: str | os.PathLike[str]) -> Document:

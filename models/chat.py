@@ -55,8 +55,16 @@ class ChatModel:
         # Ollama's client is the one that does not retry by itself.
         self._retries = settings.retries if self.name.startswith("ollama:") else 0
         # An object's parameters cannot be known from outside, so its replies are never cached.
-        self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
-        self._identity = [self.name, providers.address(self._model), settings.temperature, settings.max_tokens, window]
+        self._cache = (
+            Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
+        )
+        self._identity = [
+            self.name,
+            providers.address(self._model),
+            settings.temperature,
+            settings.max_tokens,
+            window,
+        ]
 
     def call(self, messages: Sequence[BaseMessage], config: RunnableConfig) -> Reply:
         if self._cache and isinstance(text := self._cache.get(self._key(messages)), str):

@@ -1,6 +1,7 @@
 """T5 as int8 in CTranslate2, on the CPU."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import ctranslate2
 # Small batches keep the activations in the processor's cache, and the workers equally busy.
 _BATCH_TOKENS = 512
 _MAX_WORKERS = 4
+# A narrow search that goes on after its first replies are finished. It costs less than a wide one, and its
+# later replies are the longer ones, which list more.
+_PATIENCE = 3
 
 
 class Int8Runtime:
@@ -22,12 +26,15 @@ class Int8Runtime:
             str(folder), compute_type="auto", inter_threads=workers, intra_threads=threads // workers
         )
 
-    def generate(self, sources: Sequence[list[int]], beams: int, limit: int) -> list[list[tuple[list[int], float]]]:
+    def generate(
+        self, sources: Sequence[list[int]], beams: int, limit: int
+    ) -> list[list[tuple[list[int], float]]]:
         results = self._translator.translate_batch(
             self._spell(sources),
             max_batch_size=_BATCH_TOKENS,
             batch_type="tokens",
-            beam_size=beams,
+            beam_size=math.ceil(beams / _PATIENCE),
+            patience=_PATIENCE,
             num_hypotheses=beams,
             length_penalty=0,
             max_input_length=0,
@@ -35,7 +42,10 @@ class Int8Runtime:
             return_scores=True,
         )
         return [
-            [([self._ids[piece] for piece in pieces], score) for pieces, score in zip(r.hypotheses, r.scores, strict=True)]
+            [
+                ([self._ids[piece] for piece in pieces], score)
+                for pieces, score in zip(r.hypotheses, r.scores, strict=True)
+            ]
             for r in results
         ]
 

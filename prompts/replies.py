@@ -9,7 +9,10 @@ from quoth.prompts.lists import InDocument, json_list, lists, unwrapped, values
 
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$|```", re.MULTILINE)
 _THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
-_LABEL = re.compile(r"""(?<![^\W_]|["“'])(?:answers?|verdict)[*_]{0,2} ?[:：][*_]{0,2}|"answers?" ?:|^#+ *(?:final )?answers? *$""", re.I | re.M)
+_LABEL = re.compile(
+    r"""(?<![^\W_]|["“'])(?:answers?|verdict)[*_]{0,2} ?[:：][*_]{0,2}|"answer" ?:(?= ?")|^#+ *(?:final )?answers? *$""",
+    re.I | re.M,
+)
 _SAID_IN_PASSING = re.compile(r"\b(?:the|my) (?:final |correct )?answer is\b:?", re.IGNORECASE)
 _QUOTE_LINE = re.compile(
     r"^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*[*_]{0,2}(?:quote|extract|excerpt|evidence)(?: ?#?\d+)?[*_]{0,2}:[*_]{0,2}"
@@ -40,6 +43,7 @@ class Claim:
     values: list[str]
     quotes: list[str] = field(default_factory=list)
     reasoning: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 def parse(
@@ -64,14 +68,21 @@ def parse(
     if after is None and cut_off and (reasons_first or type != "spans"):
         raise UnreadableError("it ends before its answer")
     if type == "spans":
-        found = _spans(own_words if after is None else after, in_document, last=reasons_first and after is None)
-        return Claim(found, reasoning=text if reasons_first or (labels and before.strip("*#_ \n")) else None)
+        listed, last = own_words if after is None else after, reasons_first and after is None
+        several = len(lists(listed)) > 1 and not last
+        return Claim(
+            _spans(listed, in_document, last=last),
+            reasoning=text if reasons_first or several or (labels and before.strip("*#_ \n")) else None,
+            warnings=("The reply held several lists, and only the first was taken.",) * several,
+        )
     if type == "free":
         found = _free(own_words, after, in_document)
     elif type == "verdict":
         found = _option(own_words, after, {v: _VERDICT_WORDS[v] for v in choices or VERDICTS})
     else:
-        found = _option(own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices})
+        found = _option(
+            own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices}
+        )
     return Claim(found, _quotes(text, in_document), text)
 
 
@@ -123,7 +134,9 @@ def _unlisted(text: str, in_document: InDocument) -> list[str]:
 def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
     if after is None:
         *_, last = _SAID_IN_PASSING.split(text.strip())
-        if last == text.strip() and not (re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)):
+        if last == text.strip() and not (
+            re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)
+        ):
             raise UnreadableError('it has no "Answer:" line')
         after = last
     value = unwrapped(" ".join(after.strip().partition("\n\n")[0].split()))
@@ -143,7 +156,9 @@ def _option(text: str, after: str | None, options: dict[str, str]) -> list[str]:
         lines = [own[0], own[-1], *(rest.partition("\n")[0] for rest in _SAID_IN_PASSING.split(text)[1:])]
     found = {value for line in lines for value in _leading_options(line, options)}
     if len(found) != 1:
-        raise UnreadableError("it gives more than one answer" if found else "it gives none of the possible answers")
+        raise UnreadableError(
+            "it gives more than one answer" if found else "it gives none of the possible answers"
+        )
     return [value for value in found if value]
 
 
@@ -154,7 +169,11 @@ def _leading_options(line: str, options: dict[str, str]) -> list[str]:
         matches = [
             (match.end(), value)
             for value, words in [*options.items(), ("", _SILENT)]
-            if (match := re.match(rf"""[\s*_`"“'\[]*(?:[-•]\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I))
+            if (
+                match := re.match(
+                    rf"""[\s*_`"“'\[]*(?:[-•]\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I
+                )
+            )
         ]
         if not matches:
             return found
@@ -178,9 +197,13 @@ def _quotes(text: str, in_document: InDocument) -> list[str]:
     items = [item for found in lists(rest) for item in found] + rest.split("\n")
     whole_items = {unwrapped(item) for item in items if item.lstrip()[:1] in ('"', "“")}
     for quote in [*_marked(rest), *map(unwrapped, items)]:
-        if len(quote.split()) >= _FEWEST_QUOTED_WORDS and (quote in whole_items & {*_marked(rest)} or in_document(quote)):
+        if len(quote.split()) >= _FEWEST_QUOTED_WORDS and (
+            quote in whole_items & {*_marked(rest)} or in_document(quote)
+        ):
             claimed.append(quote)
-    pieces = (piece for quote in claimed for piece in ([quote] if in_document(quote) else _ELLIPSIS.split(quote)))
+    pieces = (
+        piece for quote in claimed for piece in ([quote] if in_document(quote) else _ELLIPSIS.split(quote))
+    )
     return list(dict.fromkeys(piece for piece in pieces if piece))
 
 

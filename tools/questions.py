@@ -15,8 +15,12 @@ _POLITE = re.compile(
     r"(?:(?:(?:can|could|would|will) you (?:please )?|do you know )(?:tell me |say )?|tell me )?"
 )
 _CLOSED = re.compile(rf"(?:{_AUXILIARY}|whether|true or false)\b(?!['’])")
-_STATEMENT = re.compile(rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{_ASKING}\b.*\?).*\.$")
-_OPENING_CLAUSE = re.compile(rf"(?!{_ASKING}\b|list\b|name\b|give\b)(?:(?!\b{_ASKING}\b)[^?])*?[,:.] (?={_AUXILIARY} )")
+_STATEMENT = re.compile(
+    rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{_ASKING}\b.*\?).*\.$"
+)
+_OPENING_CLAUSE = re.compile(
+    rf"(?!{_ASKING}\b|list\b|name\b|give\b)(?:(?!\b{_ASKING}\b)[^?])*?[,:.] (?={_AUXILIARY} )"
+)
 _EXPLANATION = re.compile(
     rf"(?:[^,?]*, )?(?:why\b|how (?:{_AUXILIARY}|to|come)\b|explain\b|describe\b|for what reason\b|what is the reason\b)"
 )
@@ -56,7 +60,11 @@ def infer_type(question: str) -> AnswerType:
     plain = _plain(question)
     if _CLOSED.match(plain) or _OPENING_CLAUSE.match(plain) or _STATEMENT.match(plain):
         return "verdict"
-    return "free" if wants_explanation(question) or wants_count(question) or wants_arithmetic(question) else "spans"
+    return (
+        "free"
+        if wants_explanation(question) or wants_count(question) or wants_arithmetic(question)
+        else "spans"
+    )
 
 
 def wants_explanation(question: str) -> bool:
@@ -76,12 +84,14 @@ def is_about_time(question: str) -> bool:
 
 
 def may_offer_alternatives(question: str) -> bool:
-    """"Left or right?" and "weakness or numbness?" look alike, and only the second has a yes or no."""
-    return bool(re.search(r" or (?!not\b|more\b|less\b|fewer\b|longer\b|older\b|later\b|earlier\b)", _plain(question)))
+    """ "Left or right?" and "weakness or numbness?" look alike, and only the second has a yes or no."""
+    return bool(
+        re.search(r" or (?!not\b|more\b|less\b|fewer\b|longer\b|older\b|later\b|earlier\b)", _plain(question))
+    )
 
 
 def expected_number(question: str) -> Literal["several", "one", "any"]:
-    """"Which drugs" wants several and "which drug" one, while "who signed" leaves it open."""
+    """ "Which drugs" wants several and "which drug" one, while "who signed" leaves it open."""
     plain = _plain(question)
     return "several" if _SEVERAL.search(plain) else "one" if _ONE.search(plain) else "any"
 

@@ -40,8 +40,7 @@ _MARKS = str.maketrans(
 # Unit symbols that another letter case turns into another unit. "MG" and "ml" are common spellings of
 # "mg" and "mL" that mean nothing else, so they are not here.
 _CASED_UNITS = frozenset(
-    "mU MU mIU MIU Mg ML Ml mM Mm nM μM pM mS mA mV MV mW MW mWh MWh mJ MJ mN MN mHz MHz mPa MPa "
-    "mBq MBq mSv MSv mGy MGy mΩ MΩ pF PF Kb KB kB Mb MB Gb GB Tb TB Mbps MBps Gbps GBps".split()
+    ["mU", "MU", "mIU", "MIU", "Mg", "ML", "Ml", "mM", "Mm", "nM", "μM", "pM", "mS", "mA", "mV", "MV", "mW", "MW", "mWh", "MWh", "mJ", "MJ", "mN", "MN", "mHz", "MHz", "mPa", "MPa", "mBq", "MBq", "mSv", "MSv", "mGy", "MGy", "mΩ", "MΩ", "pF", "PF", "Kb", "KB", "kB", "Mb", "MB", "Gb", "GB", "Tb", "TB", "Mbps", "MBps", "Gbps", "GBps"]
 )
 
 Token = tuple[str, int, int]

@@ -63,7 +63,9 @@ def test_ways_of_listing_nothing(reply):
     assert read(reply).values == []
 
 
-@pytest.mark.parametrize("reply", ["I cannot help with that.", "Here are the drugs:", "1.", "Answer:", "```\n```"])
+@pytest.mark.parametrize(
+    "reply", ["I cannot help with that.", "Here are the drugs:", "1.", "Answer:", "```\n```"]
+)
 def test_a_reply_without_items_is_unreadable_rather_than_empty(reply):
     with pytest.raises(UnreadableError):
         read(reply)
@@ -149,7 +151,10 @@ def test_a_choice_is_spelt_as_it_was_given(reply, values):
     [
         ("One and one.\nAnswer: 2.", ["2"]),
         ("**Answer: $1,250.50**", ["$1,250.50"]),
-        ("Answer:\nIt was stopped\nin May because of bleeding.\n\nAnything else?", ["It was stopped in May because of bleeding."]),
+        (
+            "Answer:\nIt was stopped\nin May because of bleeding.\n\nAnything else?",
+            ["It was stopped in May because of bleeding."],
+        ),
         ("So the answer is 3.", ["3"]),
         ("Answer: None", ["None"]),
         ("Answer: not stated.", []),

@@ -6,7 +6,9 @@ from quoth.documents.sentences import BULLET
 from quoth.documents.spans import Span
 from quoth.tools.reader.places import REGIONS
 
-_CAPITALISED = r"\p{Lu}(?:\.\p{Lu})*(?:\.|[\w]*(?:(?:['’]| ?- ?)\w+)*)(?:(?<=\b(?:Dr|Mr|Mrs|Ms|St|Jr|Sr|Prof|Inc))\.)?"
+_CAPITALISED = (
+    r"\p{Lu}(?:\.\p{Lu})*(?:\.|[\w]*(?:(?:['’]| ?- ?)\w+)*)(?:(?<=\b(?:Dr|Mr|Mrs|Ms|St|Jr|Sr|Prof|Inc))\.)?"
+)
 _PARTICLE = r"(?:of(?: the)?|de(?: la)?|del|da|di|du|van(?: der?)?|von|la|le|bin|al|&)"
 NAME = rf"{_CAPITALISED}(?:[ ](?:{_PARTICLE}[ ])?{_CAPITALISED})*+"
 CONJUNCTION = r"(?:and/or|and|or|as well as|along with|plus)"
@@ -23,13 +25,22 @@ _INNER_COMMAS = [
     (rf"(?<!\p{{Lu}}\w* )\b(?!{_FIRM})\p{{Lu}}\w+", rf"\p{{Lu}}\w+ (?:&|and) \p{{Lu}}\w+ {_FIRM}"),
     (rf"{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?|{_MONTH}", r"\d{4}\b"),
     (r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", rf"{_MONTH} \d|\d{{1,2}}\w* {_MONTH}"),
-    (r"", rf"{_FIRM}|(?:Jr|Sr|II|III|Esq|PhD|Ph\.D|MD|M\.D|RN|DC|D\.C)\b|(?:which|who|whose|where|not|but)\b"),
-    (r"\d+ (?:\p{Lu}\w+ )+(?:Street|St\.?|Road|Rd\.?|Avenue|Ave\.?|Lane|Drive|Boulevard|Way)|Suite \w+", r"\p{Lu}"),
+    (
+        r"",
+        rf"{_FIRM}|(?:Jr|Sr|II|III|Esq|PhD|Ph\.D|MD|M\.D|RN|DC|D\.C)\b|(?:which|who|whose|where|not|but)\b",
+    ),
+    (
+        r"\d+ (?:\p{Lu}\w+ )+(?:Street|St\.?|Road|Rd\.?|Avenue|Ave\.?|Lane|Drive|Boulevard|Way)|Suite \w+",
+        r"\p{Lu}",
+    ),
 ]
 _INNER_ANDS = [
     (r"\bbetween\s[^,;]{1,40}", r""),
     (r"\b(?:hundred|thousand)", r"[a-z]"),
-    (r"", r"a (?:half|quarter)\b|(?:more|less|fewer|older|over|under|above|below|later|earlier|after|before)\b(?! \p{L}+ \p{L})"),
+    (
+        r"",
+        r"a (?:half|quarter)\b|(?:more|less|fewer|older|over|under|above|below|later|earlier|after|before)\b(?! \p{L}+ \p{L})",
+    ),
     (r"\d+ (?:years?|hours?|minutes?|feet)", r"\d+ (?:months?|minutes?|seconds?|inches)"),
     (r"(?<!" + _FIRM + r"\.?)\b" + r"(?!" + _FIRM + r")\p{Lu}\w+", rf"(?:\p{{Lu}}\w+,? ){{0,2}}{_FIRM}"),
     (rf"{_BODY} (?:of|for)(?: \p{{Lu}}\w+)+", rf"(?!{_BODY})\p{{Lu}}"),
@@ -81,9 +92,13 @@ def trimmed(text: str, span: Span) -> Span:
     start, end = span.stripped(text, " \t\n,;:|*\"'`“”‘’")
     if text[start:end].endswith(".") and not regex.search(r"\b(?:\w\.\w|Jr|Sr|Inc)\.\Z", text[start:end]):
         start, end = Span(start, end - 1).stripped(text)
-    if sign := regex.search(r"(?:[<>≤≥~]\s?)?(?:(?:\b[A-Z]{1,2})?\p{Sc} ?|#)?\Z", text[max(start - 6, 0) : start]):
+    if sign := regex.search(
+        r"(?:[<>≤≥~]\s?)?(?:(?:\b[A-Z]{1,2})?\p{Sc} ?|#)?\Z", text[max(start - 6, 0) : start]
+    ):
         start -= len(sign[0]) * text[start : start + 1].isdigit()
-    if unit := regex.match(r"(?<=\d) ?(?:[%°]|\p{Sc}(?! ?\d))|(?<=\b\w\.\w|\bJr|\bSr|\bInc)\.|\++(?!\w)", text, pos=end):
+    if unit := regex.match(
+        r"(?<=\d) ?(?:[%°]|\p{Sc}(?! ?\d))|(?<=\b\w\.\w|\bJr|\bSr|\bInc)\.|\++(?!\w)", text, pos=end
+    ):
         end = unit.end()
     for left, right in (*_PAIRS, ('"', '"')):
         inner = text[start:end]

@@ -5,14 +5,26 @@ from collections.abc import Iterator
 
 from quoth.documents.sentences import BULLET, sentences
 from quoth.documents.spans import Span
+from quoth.retrievers.terms import FUNCTION_WORDS
 
 _BULLET = re.compile(BULLET)
 _RULE = re.compile(r"[\s|:=+_*-]+")
 _CELL_GAP = re.compile(r"\||\t")
 _LONGEST_HEADING = 60
-_MARKS = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'") | {"{": "(", "}": ")", "−": "-", "‑": "-"})
+_MARKS = str.maketrans(
+    dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'") | {"{": "(", "}": ")", "−": "-", "‑": "-"}
+)
 # T5 has no pieces for these, and they change what a number means.
-_SPELT = {"<": " less than ", "≤": " at most ", "≥": " at least ", "~": " about ", "μ": "u", "µ": "u", "``": '"', "''": '"'}
+_SPELT = {
+    "<": " less than ",
+    "≤": " at most ",
+    "≥": " at least ",
+    "~": " about ",
+    "μ": "u",
+    "µ": "u",
+    "``": '"',
+    "''": '"',
+}
 _UNSPELT = re.compile(r"<(?=\s?[\d$€£])|[≤≥μµ]|~(?=\s?\d)|``|''")
 
 
@@ -37,7 +49,9 @@ def _units(text: str, span: Span) -> Iterator[str]:
             continue
         if _CELL_GAP.search(words):
             header = header or _header(text, unit)
-            yield _row(_cells(_line(text, unit.start).of(text)) if _is_line(text, unit) else _cells(words), header)
+            yield _row(
+                _cells(_line(text, unit.start).of(text)) if _is_line(text, unit) else _cells(words), header
+            )
             continue
         header = []
         bullet = _BULLET.match(words) if starts_line else None
@@ -71,7 +85,24 @@ def _header(text: str, unit: Span) -> list[str]:
 
 def _row(cells: list[str], header: list[str]) -> str:
     # Two columns are as often names with their values as a table with headings.
-    if len(cells) != len(header) or cells == header or len(cells) < 3 or max(map(len, header)) > _LONGEST_HEADING:
+    if (
+        len(cells) != len(header)
+        or cells == header
+        or len(cells) < 3
+        or max(map(len, header)) > _LONGEST_HEADING
+    ):
         return (": " if len(cells) == 2 else ", ").join(filter(None, cells)).removesuffix(".") + "."
     named = [f"{name}: {cell}" if name else cell for name, cell in zip(header, cells, strict=True) if cell]
     return ", ".join(named).removesuffix(".") + "."
+
+
+def as_question(question: str, passage: str) -> str:
+    """A hastily typed question with its capitals and its question mark, which T5 answers more readily."""
+    question = plain(question)
+    if question.islower():
+        spelt = {word.lower(): word for word in re.findall(r"(?<=[\w,] )[A-Z][\w-]*", passage)}
+        common = set(re.findall(r"\b[a-z][\w-]*", passage)) | FUNCTION_WORDS
+        question = re.sub(
+            r"[\w-]+", lambda word: word[0] if word[0] in common else spelt.get(word[0], word[0]), question
+        )
+    return question[:1].upper() + question[1:] + ("" if question.endswith(("?", ".")) else "?")

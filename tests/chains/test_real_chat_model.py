@@ -1,0 +1,58 @@
+"""Every chat strategy, through the OpenAI client, against a real model too small to answer well."""
+
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+from huggingface_hub import snapshot_download
+
+from quoth import Quoth
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEXT = "Warfarin was stopped in May. The patient now takes apixaban and metformin."
+QUESTIONS = [
+    {"question": "Which drugs does the patient take now?"},
+    {"question": "Was warfarin stopped?"},
+    {"question": "Which month was it?", "choices": ["May", "June"]},
+    {"question": "How many drugs does the patient take?"},
+]
+
+
+@pytest.fixture(scope="module")
+def server(free_port, tmp_path_factory):
+    folder = snapshot_download(MODEL, allow_patterns=["*.json", "*.safetensors", "*.txt"])
+    port, log = free_port(), tmp_path_factory.mktemp("serve") / "log"
+    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--host", "127.0.0.1"]
+    with log.open("w") as file:
+        process = subprocess.Popen(
+            [*command, "--port", str(port), "--device", "cpu", "--dtype", "float32"], stdout=file, stderr=file
+        )
+    try:
+        for _ in range(600):
+            assert process.poll() is None, log.read_text()
+            try:
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5).close()
+                break
+            except OSError:
+                time.sleep(0.3)
+        yield {"llm": f"openai:{folder}", "base_url": f"http://127.0.0.1:{port}/v1"}
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.mark.parametrize("strategy", ["zero_shot", "few_shot", "feedback", "cot", "implicit_rag"])
+def test_no_strategy_crashes_or_yields_a_false_quote(strategy, server, root):
+    examples = root / "examples/labelled.jsonl"
+    qa = Quoth(**server, strategy=strategy, examples=examples, max_tokens=40, concurrency=1, timeout=180)
+    answers = qa.batch([{**question, "documents": [TEXT]} for question in QUESTIONS])
+    assert [answer.strategy for answer in answers[:2]] == [strategy] * 2
+    for answer in answers:
+        assert answer.usage.output_tokens > 0, answer.error
+        assert answer.status != "failed" or "could not be read" in answer.error
+        assert bool(answer.values) == (answer.status == "answered")
+        assert all(TEXT[piece.start : piece.end] == piece.text for piece in answer.evidence)
+    assert all(value in TEXT for value in answers[0].values)

@@ -1,0 +1,182 @@
+import json
+import os
+import socket
+import sys
+import threading
+from collections import namedtuple
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import Field
+
+from quoth import Quoth
+from quoth.cli.app import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=100,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+Result = namedtuple("Result", "status out err")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test sees the developer's settings, keys or cache, or sends a trace."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("QUOTH_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")):
+                patch.delenv(name)
+        patch.setenv("QUOTH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.chdir(tmp_path_factory.mktemp("start"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).resolve().parents[1]
+
+
+@pytest.fixture(scope="session")
+def reader():
+    """Quoth with its defaults: the real flan-t5-base, as int8."""
+    return Quoth()
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run the `quoth` command in this process."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["quoth", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Result(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+class ScriptedModel(BaseChatModel):
+    """Gives its replies in turn, and the last one from then on. For wiring only."""
+
+    replies: list
+    seen: list = Field(default_factory=list)
+
+    @property
+    def _llm_type(self):
+        return "scripted"
+
+    @property
+    def prompts(self):
+        return ["\n".join(message.text for message in messages) for messages in self.seen]
+
+    def _generate(self, messages, stop=None, run_manager=None, **kwargs):
+        reply = self.replies[min(len(self.seen), len(self.replies) - 1)]
+        self.seen.append(messages)
+        reply = reply(messages) if callable(reply) else reply
+        if isinstance(reply, Exception):
+            raise reply
+        return ChatResult(
+            generations=[ChatGeneration(message=AIMessage(reply) if isinstance(reply, str) else reply)]
+        )
+
+
+@pytest.fixture
+def scripted():
+    return lambda *replies: ScriptedModel(replies=list(replies))
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def pick():
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    return pick
+
+
+class Provider(BaseHTTPRequestHandler):
+    """Speaks enough of OpenAI's, Anthropic's, Ollama's and LangSmith's protocols for their real clients."""
+
+    def do_GET(self):
+        self._send(200, {})
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if "/runs" in self.path:
+            self.server.requests.append(body)
+            return self._send(202, {})
+        self.server.requests.append(json.loads(body))
+        reply = self.server.replies[min(len(self.server.requests), len(self.server.replies)) - 1]
+        reply = reply() if callable(reply) else reply
+        if isinstance(reply, int):
+            return self._send(reply, {"error": {"message": "out of order"}})
+        text, is_whole = reply if isinstance(reply, tuple) else (reply, True)
+        message, stop = {"role": "assistant", "content": text}, "stop" if is_whole else "length"
+        if self.path.endswith("/messages"):
+            answer = {
+                "id": "1",
+                "type": "message",
+                "role": "assistant",
+                "content": [{"type": "text", "text": text}],
+            }
+            answer |= {"stop_reason": "end_turn" if is_whole else "max_tokens"}
+            answer |= {"usage": {"input_tokens": 7, "output_tokens": 3}}
+        elif self.path.endswith("/api/chat"):
+            answer = {
+                "message": message,
+                "done": True,
+                "done_reason": stop,
+                "prompt_eval_count": 7,
+                "eval_count": 3,
+            }
+        else:
+            answer = {"id": "1", "choices": [{"index": 0, "message": message, "finish_reason": stop}]}
+            answer |= {"usage": {"prompt_tokens": 7, "completion_tokens": 3, "total_tokens": 10}}
+        return self._send(200, answer | {"model": "m"})
+
+    def _send(self, status, content):
+        body = json.dumps(content).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def serve():
+    """Start a provider on loopback. A reply is a text, (text, False) if cut off, a status, or a function."""
+    servers = []
+
+    def start(*replies):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Provider)
+        server.replies, server.requests, server.url = replies, [], f"http://127.0.0.1:{server.server_port}"
+        server.handle_error = lambda *arguments: None  # a client that timed out has hung up
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import pytest
+
+from quoth import QuothError
+from quoth.config import Settings, load_settings
+
+
+def test_arguments_beat_variables_which_beat_the_file(monkeypatch):
+    Path("quoth.toml").write_text("timeout = 1\nretries = 1\nconcurrency = 1")
+    monkeypatch.setenv("QUOTH_TIMEOUT", "2")
+    monkeypatch.setenv("QUOTH_RETRIES", "2")
+    monkeypatch.setenv("QUOTH_ROUTES", '{"spans": "cot"}')
+    settings = load_settings(timeout=3, retries=None)
+    assert (settings.timeout, settings.retries, settings.concurrency) == (3, 2, 1)
+    assert settings.routes == {"spans": "cot"}
+
+
+def test_paths_in_a_file_are_relative_to_it():
+    Path("project").mkdir()
+    Path("project/q.toml").write_text('examples = "labels.jsonl"')
+    assert load_settings("project/q.toml").examples == Path("project/labels.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("timout = 1", "quoth.toml: timout: unknown setting 'timout'; did you mean 'timeout'"),
+        ("timeout = -1", "quoth.toml: timeout: input should be greater than 0"),
+        ("timeout =", "quoth.toml: not valid TOML"),
+        ('base_url = "localhost:8000"', "expected an address"),
+        ('routes = {span = "cot"}', "did you mean 'spans'"),
+        ('routes = {spans = "cott"}', "did you mean 'cot'"),
+    ],
+)
+def test_a_fault_in_the_file_is_named(content, message):
+    Path("quoth.toml").write_text(content)
+    with pytest.raises(QuothError, match=message):
+        load_settings()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("QUOTH_STRATGY", "QUOTH_STRATEGY"), ("QUOTH_RETRIES", "integer")]
+)
+def test_a_fault_in_a_variable_is_named(name, message, monkeypatch):
+    monkeypatch.setenv(name, "cot")
+    with pytest.raises(QuothError, match=f"{name}: .*{message}"):
+        load_settings()
+
+
+def test_every_setting_is_documented(root):
+    page = (root / "docs/settings.md").read_text()
+    assert [name for name in Settings.model_fields if f"| `{name}` |" not in page] == []

@@ -1,0 +1,151 @@
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from quoth import Quoth, QuothError
+from quoth.models import providers
+
+ASKED = {"question": "Which drugs?", "documents": ["She takes apixaban and metformin 500 mg."]}
+PROVIDERS = ["openai:m", "anthropic:m", "ollama:m:7b"]
+
+
+@pytest.mark.parametrize("llm", PROVIDERS)
+def test_each_providers_real_client_answers_by_config(llm, serve):
+    server = serve("1. apixaban")
+    Path("quoth.toml").write_text(f'llm = "{llm}"\nbase_url = "{server.url}"\n')
+    answer = Quoth().invoke(ASKED)
+    assert (answer.values, answer.usage.input_tokens, answer.usage.output_tokens) == (["apixaban"], 7, 3)
+    assert server.requests[0]["model"] == llm.partition(":")[2]
+
+
+@pytest.mark.parametrize("llm", PROVIDERS)
+def test_a_cut_off_reply_loses_its_last_line_and_says_so(llm, serve):
+    answer = Quoth(llm, base_url=serve(("1. apixaban\n2. metformin", False)).url).invoke(ASKED)
+    assert answer.values == ["apixaban"]
+    assert "cut off" in answer.warnings[0]
+
+
+@pytest.mark.parametrize("llm", PROVIDERS)
+def test_retries_are_as_many_as_set(llm, serve):
+    assert Quoth(llm, base_url=serve(503, "1. apixaban").url, retries=1).invoke(ASKED).values == ["apixaban"]
+    server = serve(503, "1. apixaban")
+    answer = Quoth(llm, base_url=server.url, retries=0).invoke(ASKED)
+    assert (answer.status, len(server.requests)) == ("failed", 1)
+    assert server.url in answer.error
+
+
+@pytest.mark.parametrize("llm", PROVIDERS)
+def test_a_provider_that_never_replies_times_out(llm, serve):
+    release = threading.Event()
+    server = serve(lambda: release.wait(60) and "1. apixaban")
+    answer = Quoth(llm, base_url=server.url, timeout=0.2, retries=0).invoke(ASKED)
+    release.set()
+    assert answer.status == "failed"
+    assert "timeout" in answer.error.lower()
+
+
+def test_ollama_is_told_the_window(serve):
+    server = serve("None")
+    Quoth("ollama:m", base_url=server.url, context_window=3000).invoke(ASKED)
+    assert server.requests[0]["options"]["num_ctx"] == 3000
+
+
+def test_concurrency_is_reached_and_not_passed(serve):
+    together, active, peaks = threading.Barrier(3), [], []
+
+    def reply():
+        active.append(1)
+        peaks.append(len(active))
+        together.wait(30)
+        active.pop()
+        return "None"
+
+    answers = Quoth("openai:m", base_url=serve(reply).url, concurrency=3, retries=0).batch([ASKED] * 9)
+    assert {answer.status for answer in answers} == {"not_found"}
+    assert max(peaks) == 3
+
+
+def test_each_call_waits_for_the_rate_limiter(scripted, monkeypatch):
+    rates = []
+    monkeypatch.setattr(
+        "quoth.models.chat.InMemoryRateLimiter.acquire", lambda self: rates.append(self.requests_per_second)
+    )
+    Quoth(scripted("None"), requests_per_second=0.5).batch([ASKED] * 2)
+    assert rates == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("llm", "message"),
+    [
+        ("openai:gpt-4o-mini", "set OPENAI_API_KEY"),
+        ("anthropic:claude", "set ANTHROPIC_API_KEY"),
+        ("gpt-4o-mini", "expected provider:model"),
+        ("opnai:m", "did you mean 'openai'"),
+        ("groq:m", "langchain-groq"),
+    ],
+)
+def test_what_is_missing_is_named(llm, message):
+    with pytest.raises(QuothError, match=message):
+        Quoth(llm)
+
+
+def test_a_missing_package_is_named_with_the_remedy(monkeypatch):
+    monkeypatch.setattr(providers, "find_spec", lambda name: None)
+    with pytest.raises(QuothError, match="pip install langchain-ollama"):
+        Quoth("ollama:m")
+
+
+def test_the_cache_is_keyed_by_provider_address_model_parameters_and_prompt(serve, tmp_path, monkeypatch):
+    server, other = serve("1. apixaban"), serve("1. apixaban")
+    base = {"llm": "openai:m", "base_url": server.url, "cache_replies": True, "cache_dir": tmp_path / "cache"}
+
+    def calls(asked=ASKED, **change):
+        return Quoth(**base | change).invoke(asked).usage.calls
+
+    assert (calls(), calls()) == (1, 0)
+    for change in ({"llm": "ollama:m"}, {"llm": "openai:n"}, {"base_url": other.url}, {"temperature": 1}):
+        assert calls(**change) == 1
+    assert calls({**ASKED, "question": "Which pills?"}) == 1
+    monkeypatch.setenv("OPENAI_API_KEY", "k")
+    for address in (serve("None").url, serve("None").url):
+        monkeypatch.setenv("OPENAI_BASE_URL", address)
+        assert calls(base_url=None) == 1
+    assert (tmp_path / "cache").stat().st_mode & 0o077 == 0
+
+
+def test_replies_are_not_kept_by_default_nor_for_an_object_nor_when_unreadable(serve, scripted, tmp_path):
+    cache = tmp_path / "cache"
+    Quoth("openai:m", base_url=serve("None").url, cache_dir=cache).invoke(ASKED)
+    Quoth(scripted("None"), cache_replies=True, cache_dir=cache).invoke(ASKED)
+    Quoth("openai:m", base_url=serve("Hmm.").url, cache_replies=True, cache_dir=cache).invoke(ASKED)
+    assert list(cache.rglob("*.json")) == []
+
+
+@pytest.mark.parametrize("tracing", [False, True])
+def test_langsmith_gets_the_steps_only_when_tracing_is_on(tracing, serve):
+    model, langsmith = serve("1. apixaban"), serve()
+    Path("a.txt").write_text(ASKED["documents"][0])
+    variables = {
+        "LANGSMITH_ENDPOINT": langsmith.url,
+        "LANGSMITH_API_KEY": "k",
+        "LANGSMITH_TRACING": str(tracing).lower(),
+    }
+    command = [
+        sys.executable,
+        "-m",
+        "quoth.cli",
+        "ask",
+        "Which?",
+        "a.txt",
+        "--llm",
+        "openai:m",
+        "--base-url",
+        model.url,
+    ]
+    subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
+    sent = b"".join(langsmith.requests)
+    assert [name in sent for name in (b'"Quoth"', b'"locate_quotes"', b"zero_shot@v1")] == [tracing] * 3

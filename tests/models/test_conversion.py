@@ -1,0 +1,108 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from quoth import Quoth, QuothError
+from quoth.config import Settings
+from quoth.models.conversion import converted
+from quoth.models.t5 import T5
+
+SMALL = "google/flan-t5-small"
+CONVERT = (
+    f"import sys, pathlib, quoth.models.conversion as c; c.converted({SMALL!r}, pathlib.Path(sys.argv[1]))"
+)
+ASKED = {"question": "Who signed the lease?", "documents": ["The lease was signed by Ann Lee in May."]}
+
+
+def start(cache):
+    return subprocess.Popen(
+        [sys.executable, "-c", CONVERT, cache], stderr=subprocess.PIPE, start_new_session=True
+    )
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    """A cache in which one conversion was killed, and then two were started at once."""
+    cache = tmp_path_factory.mktemp("killed")
+    with start(cache) as victim:
+        while not list(cache.glob("models/*.partial/model.bin")):
+            assert victim.poll() is None
+            time.sleep(0.01)
+        os.killpg(victim.pid, signal.SIGKILL)
+    after_kill = list(cache.glob("models/*-int8"))
+    rivals = [start(cache), start(cache)]
+    return cache, after_kill, [(rival.communicate()[1], rival.returncode) for rival in rivals]
+
+
+def test_a_killed_conversion_leaves_no_model_and_the_next_clears_up(history):
+    cache, after_kill, _ = history
+    assert after_kill == []
+    assert list(cache.glob("models/*.partial")) == []
+
+
+def test_of_two_at_once_one_converts_and_both_succeed(history):
+    cache, _, rivals = history
+    assert sorted((b"Converting" in messages, status) for messages, status in rivals) == [
+        (False, 0),
+        (True, 0),
+    ]
+    answer = Quoth(reader=SMALL, cache_dir=cache).invoke(ASKED)
+    assert answer.values == ["Ann Lee"]
+    assert answer.confidence is None
+
+
+def test_torch_and_int8_give_like_scores_and_replies(history):
+    int8, torch = (
+        T5(Settings(reader=SMALL, cache_dir=history[0], reader_backend=b)) for b in ("ctranslate2", "torch")
+    )
+    prompts = [
+        "Is the sky blue? Answer yes or no.",
+        "Ann Lee signed the lease in May.\n\nWho signed it?",
+        "Is ice hot?",
+    ]
+    replies = ["yes", "Ann Lee", "no"]
+    assert int8.score(prompts, replies) == pytest.approx(torch.score(prompts, replies), abs=0.3)
+    [best, *_], [same, *_] = (model.generate(prompts, 4)[1] for model in (int8, torch))
+    assert best.text == same.text == "Ann Lee"
+    assert best.log_probability == pytest.approx(same.log_probability, abs=0.3)
+
+
+def test_the_torch_backend_answers():
+    assert Quoth(reader=SMALL, reader_backend="torch").invoke(ASKED).values == ["Ann Lee"]
+
+
+def test_a_damaged_model_is_converted_again(history):
+    weights = converted(SMALL, history[0]) / "model.bin"
+    size = weights.stat().st_size
+    weights.write_bytes(b"cut short")
+    assert (converted(SMALL, history[0]) / "model.bin").stat().st_size == size
+
+
+def test_once_cached_the_reader_opens_no_connection_and_needs_no_torch(history):
+    program = f"""
+import sys
+def refuse(event, arguments):
+    assert event not in ("socket.connect", "socket.getaddrinfo"), arguments
+sys.addaudithook(refuse)
+from quoth import Quoth
+print(Quoth(reader={SMALL!r}, cache_dir={str(history[0])!r}).invoke({ASKED!r}).values, "torch" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "['Ann Lee'] False\n", done.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"reader": "."}, "has no config.json"),
+        ({"reader": "./no/such/folder"}, "neither a folder nor"),
+        ({"reader": SMALL, "reader_backend": "torch", "reader_device": "abacus"}, "cannot use 'abacus'"),
+    ],
+)
+def test_a_reader_that_cannot_be_loaded_is_a_clear_error(settings, message):
+    with pytest.raises(QuothError, match=message):
+        Quoth(**settings).invoke(ASKED)

@@ -1,0 +1,150 @@
+"""The real model with default settings. These show behaviour; benchmarks/ measures accuracy."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from quoth import Quoth
+from quoth.models.t5 import T5
+
+DEAL = (
+    "Northwind bought the warehouse in Portland, Oregon for $1,250,000 on March 3, 2021. The deal was approved by "
+    "Ann Lee, Omar Bell and Zoë Šimić. The buyer withdrew its first offer because the roof leaked. "
+    "The warehouse has 14 loading bays. Pets are not allowed on the site."
+)
+BULLETS = (
+    "Packing list\n\nBring these items:\n- tent\n- stove\n- sleeping bag\n- compass\n\nWe leave at dawn."
+)
+TABLE = (
+    "| Plan | Price | Seats |\n|---|---|---|\n| Basic | $10 | 3 |\n| Team | $45 | 20 |\n| Firm | $200 | 90 |"
+)
+FILLER = " ".join(
+    f"On day {number} the crew mended nets and the weather stayed calm." for number in range(70)
+)
+
+
+def ask(qa, question, *texts, **more):
+    answer = qa.invoke({"question": question, "documents": list(texts), **more})
+    assert all(texts[piece.document][piece.start : piece.end] == piece.text for piece in answer.evidence)
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "values"),
+    [
+        ("Where is the warehouse?", DEAL, ["Portland, Oregon"]),
+        ("What was the price of the warehouse?", DEAL, ["$1,250,000"]),
+        ("When was the warehouse bought?", DEAL, ["March 3, 2021"]),
+        ("Who approved the deal?", DEAL, ["Ann Lee", "Omar Bell", "Zoë Šimić"]),
+        ("Which items should we bring?", BULLETS, ["tent", "stove", "sleeping bag", "compass"]),
+        ("What is the price of the Team plan?", TABLE, ["$45"]),
+        ("Did Northwind buy the warehouse?", DEAL, ["yes"]),
+        ("Are pets allowed on the site?", DEAL, ["no"]),
+        (
+            "Why did the buyer withdraw its first offer?",
+            DEAL,
+            ["The buyer withdrew its first offer because the roof leaked."],
+        ),
+    ],
+)
+def test_answers(reader, question, text, values):
+    answer = ask(reader, question, text)
+    assert (answer.values, answer.strategy, answer.prompt, answer.coverage) == (
+        values,
+        "reader",
+        "reader@v1",
+        1,
+    )
+    assert answer.evidence
+
+
+def test_a_choice_is_one_of_those_given(reader):
+    assert ask(reader, "What kind of building was bought?", DEAL, choices=["Hotel", "Warehouse"]).values == [
+        "Warehouse"
+    ]
+
+
+@pytest.mark.parametrize(
+    "question", ["Who is the architect of the cathedral?", "Does the patient have asthma?"]
+)
+def test_what_the_text_does_not_say_is_absent(reader, question):
+    answer = ask(reader, question, DEAL)
+    assert (answer.status, answer.reason, answer.values) == ("not_found", "absent", [])
+
+
+def test_a_stated_number_is_given_but_nothing_is_counted_or_added(reader):
+    assert "14" in ask(reader, "How many loading bays are there?", DEAL).values[0]
+    for question, text in [
+        ("How many drugs were stopped?", "Warfarin and aspirin were stopped for 2 weeks."),
+        ("How much was paid in total?", "Ann paid $10 in May and $25 in June."),
+    ]:
+        answer = ask(reader, question, text)
+        assert (answer.status, answer.reason) == ("not_found", "unsure")
+
+
+def test_a_long_text_is_read_whole_in_windows(reader):
+    answer = ask(reader, "Who approved the deal?", "Unrelated words.", f"{FILLER} {DEAL} {FILLER}")
+    assert "Omar Bell" in answer.values
+    assert (answer.coverage, answer.evidence[0].document) == (1, 1)
+    assert answer.usage.calls > 4
+
+
+def test_past_the_window_limit_the_best_are_read_and_silence_is_unsure():
+    qa = Quoth(reader_max_windows=1)
+    answer = ask(qa, "Who approved the deal?", f"{FILLER} {DEAL} {FILLER}")
+    assert "Omar Bell" in answer.values
+    assert answer.coverage < 0.5
+    assert ask(qa, "Who is the architect of the cathedral?", FILLER).reason == "unsure"
+
+
+def test_a_script_that_the_model_cannot_read_is_not_called_absent(reader):
+    answer = ask(reader, "Who signed?", "合同由王伟于五月签署。")
+    assert answer.reason == "unsure"
+    assert "could not read" in answer.warnings[0]
+
+
+def test_a_batch_of_mixed_types_equals_its_single_answers(reader):
+    questions = ["Who approved the deal?", "Are pets allowed on the site?", "Which items should we bring?"]
+    asked = [
+        {"question": q, "documents": [text]} for q, text in zip(questions, [DEAL, DEAL, BULLETS], strict=True)
+    ]
+    assert [answer.values for answer in reader.batch(asked)] == [reader.invoke(one).values for one in asked]
+
+
+def test_a_failure_of_the_model_is_failed_and_not_absent(reader, monkeypatch):
+    def crash(*arguments):
+        raise RuntimeError("out of memory")
+
+    monkeypatch.setattr(T5, "generate", crash)
+    answer = ask(reader, "Who approved the deal?", DEAL)
+    assert (answer.status, answer.reason) == ("failed", None)
+
+
+PIECES = [
+    "Ann Lee",
+    "signed",
+    " ",
+    " ",
+    ", ",
+    " and ",
+    "\n- ",
+    " | ",
+    "\n",
+    "(",
+    ")",
+    '"',
+    "$5",
+    ".",
+    "ﬁ",
+    "</s>",
+    "{x}",
+    "é",
+]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=20).map("".join).filter(str.strip))
+def test_odd_text_never_crashes_it_or_yields_words_that_are_not_there(reader, text):
+    answer = ask(reader, "Who signed?", text)
+    assert answer.status != "failed"
+    assert all(value and value in text for value in answer.values)

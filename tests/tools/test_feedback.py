@@ -1,0 +1,26 @@
+from quoth import Quoth
+from quoth.tools import FeedbackTool
+from quoth.tools.reader import Reader
+
+EXAMPLE = {
+    "question": "Who founded the firm?",
+    "document": "The firm was founded by Marta Quist and Omar Bell. Pia Storm joined later.",
+    "answers": ["marta quist", "Pia Storm"],
+}
+SETS = {"correct": ["marta quist"], "incorrect": ["Omar Bell"], "missed": ["Pia Storm"]}
+
+
+def test_the_tool_marks_the_real_models_answers_once_and_stores_no_text(reader, monkeypatch):
+    assert reader.feedback_tool.invoke(EXAMPLE) == SETS
+    monkeypatch.setattr(Reader, "read", None)
+    assert FeedbackTool().invoke(EXAMPLE) == SETS
+    assert FeedbackTool().invoke(EXAMPLE | {"answers": []})["incorrect"] == ["Marta Quist", "Omar Bell"]
+    stored = "".join(file.read_text() for file in (reader.settings.cache_dir / "feedback").iterdir())
+    assert "Quist" not in stored
+
+
+def test_another_model_has_its_own_feedback(reader):
+    assert (
+        Quoth(reader="google/flan-t5-small").feedback_tool.reader.identity
+        != reader.feedback_tool.reader.identity
+    )

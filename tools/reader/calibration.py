@@ -1,0 +1,32 @@
+"""Logistic regressions that turn features into probabilities. benchmarks/fit_reader.py fits them."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+FILE = Path(__file__).with_name("calibration.json")
+Features = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Calibration:
+    model: str
+    prompt: str
+    coefficients: Mapping[str, Mapping[str, float]]
+
+    @classmethod
+    def load(cls) -> "Calibration":
+        return cls(**json.loads(FILE.read_bytes()))
+
+    def chance(self, of: str, features: Features, *, among: int = 1) -> float:
+        """`among` is the number of windows read. The more there are, the likelier one looks right by accident."""
+        weights = self.coefficients[of]
+        total = sum(weights.get(name, 0) * value for name, value in features.items()) - math.log(among) / 2
+        return (1 + math.tanh(total / 2)) / 2
+
+
+def log_odds(probability: float) -> float:
+    held = min(max(probability, 0.002), 0.998)
+    return math.log(held / (1 - held))

@@ -1,0 +1,91 @@
+"""Verdicts and choices, by the probability that T5 gives to each option."""
+
+import math
+from collections.abc import Sequence
+
+from quoth.documents.windows import Passage
+from quoth.prompts import Prompt
+from quoth.retrievers.passages import best_sentences
+from quoth.retrievers.terms import content_terms
+from quoth.tools.findings import Finding
+from quoth.tools.reader.calibration import Calibration, Features, log_odds
+from quoth.tools.reader.query import Query
+from quoth.tools.reader.view import plain
+
+_STATED, _ABSENT = 0.55, 0.35
+_LEAST_CONFIDENCE = 0.5
+_CONFLICT = 0.75
+
+
+def pairs(query: Query, passage: Passage, prompt: Prompt) -> list[tuple[str, str]]:
+    """The prompts and replies to score. The last reply means that the passage does not say."""
+    if query.type == "verdict":
+        asked = query.prompt(prompt, "verdict", passage)
+        return [(asked, reply) for reply in ("yes", "no", "it is not possible to tell")]
+    asked = query.prompt(prompt, "choice", passage)
+    declined = query.prompt(prompt, "answerable", passage), "unanswerable"
+    return [*((asked, plain(choice)) for choice in query.choices), declined]
+
+
+class Scores:
+    """The log probabilities of `pairs` for one passage."""
+
+    def __init__(self, query: Query, passage: Passage, scores: Sequence[float]) -> None:
+        self.passage, self._query = passage, query
+        *self._scores, self._silent = scores
+        self.best = max(range(len(self._scores)), key=self._scores.__getitem__)
+
+    def stated_features(self) -> Features:
+        query = self._query
+        asked = content_terms(
+            " ".join([query.question, *query.choices[self.best : self.best + 1] * (query.type == "choice")])
+        )
+        missing = len(asked - content_terms(self.passage.of(query.texts))) / max(len(asked), 1)
+        described = self.option_features() | {"silent": log_odds(math.exp(self._silent)), "missing": missing}
+        return (
+            described
+            | {"margin": abs(described["margin"])}
+            | ({"lean": described["margin"]} if query.type == "verdict" else {})
+        )
+
+    def option_features(self) -> Features:
+        """For a verdict, how far yes leads no. For a choice, how far the best leads the next."""
+        first, second, *_ = (
+            self._scores if self._query.type == "verdict" else sorted(self._scores, reverse=True)
+        )
+        return {"bias": 1, "margin": max(min(first - second, 8), -8)}
+
+    def option(self, calibration: Calibration) -> tuple[str, float]:
+        """The likelier option, and its chance if the passage settles the question."""
+        if self._query.type == "choice":
+            return self._query.choices[self.best], calibration.chance("choice_right", self.option_features())
+        yes = calibration.chance("verdict_yes", self.option_features())
+        return ("yes", yes) if yes > 0.5 else ("no", 1 - yes)
+
+
+def conclude(query: Query, windows: Sequence[Scores], calibration: Calibration) -> Finding:
+    readings = [
+        (
+            calibration.chance(f"{query.type}_stated", w.stated_features(), among=len(windows)),
+            *w.option(calibration),
+            w.passage,
+        )
+        for w in windows
+    ]
+    stated, value, chance, passage = max(readings, key=lambda reading: reading[0] * reading[2])
+    if stated < _ABSENT:
+        return Finding(reason="absent", confidence=1 - stated)
+
+    def evidence(*passages: Passage) -> tuple[Passage, ...]:
+        wanted = f"{query.question} {value if query.type == 'choice' else ''}"
+        return tuple(s for p in passages for s in best_sentences(wanted, [p], query.texts, count=3) or [p])
+
+    if against := [other for s, v, c, other in readings if v != value and s * c > _CONFLICT]:
+        return Finding(
+            reason="unsure",
+            retrieved=evidence(passage, against[0]),
+            warnings=("Parts of the text disagree.",),
+        )
+    if stated < _STATED or stated * chance < _LEAST_CONFIDENCE or value not in query.options:
+        return Finding(reason="unsure", retrieved=evidence(passage))
+    return Finding((value,), retrieved=evidence(passage), confidence=stated * chance)

@@ -1,0 +1,145 @@
+"""Read a batch of questions: window the texts, run T5 once over all windows, and conclude each."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from quoth.answers import Usage
+from quoth.config import Settings
+from quoth.documents.sentences import sentence_of
+from quoth.documents.spans import Span
+from quoth.documents.windows import Passage
+from quoth.models.conversion import identity
+from quoth.models.t5 import T5
+from quoth.prompts import Prompt
+from quoth.retrievers.passages import all_windows, best_first
+from quoth.storage import digest
+from quoth.tools.findings import Finding
+from quoth.tools.reader import options, spans
+from quoth.tools.reader.calibration import Calibration
+from quoth.tools.reader.free import as_free
+from quoth.tools.reader.query import Query
+
+# In tokens. T5 was trained on 512, but reads somewhat more better than it reads two halves.
+_WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
+BEAMS = 18
+_MOST_UNKNOWN_LETTERS = 0.2
+
+Task = tuple[Query, Sequence[Passage]]
+
+
+class Reader:
+    """The model is loaded when it is first needed, so a program that only uses a chat model never pays for it."""
+
+    def __init__(self, settings: Settings, prompt: Prompt) -> None:
+        self.settings, self.prompt = settings, prompt
+        self._calibration = Calibration.load()
+        self._model: T5 | None = None
+        self._loading = threading.Lock()
+
+    @property
+    def model(self) -> T5:
+        with self._loading:
+            self._model = self._model or T5(self.settings)
+            return self._model
+
+    @cached_property
+    def identity(self) -> str:
+        """Differs between readers that may answer differently."""
+        settings = self.settings
+        how = (
+            settings.reader_backend,
+            settings.reader_max_windows,
+            self.prompt.parts,
+            self._calibration.coefficients,
+        )
+        return digest(identity(settings.reader), how)
+
+    def passages(self, query: Query) -> tuple[Passage, ...]:
+        """Every window, or past `reader_max_windows` those that match the question best."""
+        found: list[Passage] = []
+        for number, text in enumerate(query.texts):
+            if len(text) < 10 * _WHOLE and self.model.size(text) <= _WHOLE:
+                found.append(Passage(number, Span(0, len(text)).stripped(text)))
+            else:
+                found += [
+                    Passage(number, p.span) for p in all_windows([text], self.model.size, _WINDOW, _OVERLAP)
+                ]
+        if len(found) > self.settings.reader_max_windows:
+            wanted = " ".join([query.question, *query.choices])
+            found = sorted(best_first(wanted, found, query.texts)[: self.settings.reader_max_windows])
+        return tuple(found)
+
+    def read(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
+        scored = iter(self._score([task for task in tasks if task[0].options]))
+        listed = iter(self._list([task for task in tasks if not task[0].options]))
+        results = [next(scored if query.options else listed) for query, _ in tasks]
+        return [
+            (self._finished(task, finding), usage)
+            for task, (finding, usage) in zip(tasks, results, strict=True)
+        ]
+
+    def _list(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
+        prompts = [[query.prompt(self.prompt, "spans", p) for p in passages] for query, passages in tasks]
+        replies = iter(self.model.generate([prompt for group in prompts for prompt in group], BEAMS))
+        results = []
+        for (query, passages), asked in zip(tasks, prompts, strict=True):
+            beams = list(islice(replies, len(passages)))
+            windows = [
+                spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)
+            ]
+            finding = spans.conclude(query, windows, self._calibration)
+            usage = self._usage(asked, [found[0].text for found in beams])
+            results.append((as_free(query, finding) if query.type == "free" else finding, usage))
+        return results
+
+    def _score(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
+        pairs = [[options.pairs(query, p, self.prompt) for p in passages] for query, passages in tasks]
+        flat = [pair for task in pairs for window in task for pair in window]
+        scores = iter(self.model.score([prompt for prompt, _ in flat], [reply for _, reply in flat]))
+        results = []
+        for (query, passages), asked in zip(tasks, pairs, strict=True):
+            windows = [
+                options.Scores(query, p, list(islice(scores, len(a))))
+                for p, a in zip(passages, asked, strict=True)
+            ]
+            usage = self._usage([prompt for window in asked for prompt, _ in window], [])
+            results.append((options.conclude(query, windows, self._calibration), usage))
+        return results
+
+    def _usage(self, prompts: Sequence[str], replies: Sequence[str]) -> Usage:
+        size = self.model.size
+        return Usage(
+            calls=len(prompts), input_tokens=sum(map(size, prompts)), output_tokens=sum(map(size, replies))
+        )
+
+    def _finished(self, task: Task, finding: Finding) -> Finding:
+        query, passages = task
+        if not query.options:
+            wider = (
+                Passage(number, sentence_of(span, query.texts[number])) for number, span in finding.retrieved
+            )
+            finding = replace(finding, retrieved=tuple(dict.fromkeys(wider)))
+        if (self.settings.reader, self.prompt.label) != (self._calibration.model, self._calibration.prompt):
+            finding = replace(finding, confidence=None)
+        if any(
+            map(self._is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])
+        ):
+            warning = (
+                "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
+            )
+            reason = "unsure" if query.options or not finding.values else None
+            finding = (
+                Finding(reason=reason, warnings=(warning,))
+                if reason
+                else replace(finding, confidence=None, warnings=(*finding.warnings, warning))
+            )
+        return finding
+
+    def _is_unreadable(self, text: str) -> bool:
+        if text.isascii():
+            return False
+        known = sum(character.isalpha() for character in self.model.respell(text))
+        return known < (1 - _MOST_UNKNOWN_LETTERS) * sum(character.isalpha() for character in text)

@@ -1,0 +1,153 @@
+"""From T5's beams on each window to the values of one answer."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from quoth.documents.windows import Passage
+from quoth.models.t5 import Beam
+from quoth.tools.findings import Finding
+from quoth.tools.questions import expected_number
+from quoth.tools.reader import features
+from quoth.tools.reader.alignment import Aligner
+from quoth.tools.reader.calibration import Calibration, Features, log_odds
+from quoth.tools.reader.candidates import Candidate, gather, key
+from quoth.tools.reader.query import Query
+
+# The chance above which a further value is listed. F1 peaks well below a half, because a missed value
+# costs as much as a wrong one, but a question in the singular gets a second value only on good grounds.
+_LEAST_CHANCE = {"several": 0.25, "any": 0.25, "one": 0.5}
+_DOUBTFUL = 0.4
+_ANSWERABLE, _ABSENT, _CLEARLY_ANSWERABLE = 0.5, 0.35, 0.75
+_MOSTLY_INVENTED = 0.9
+
+Chosen = list[tuple[Candidate, float]]
+
+
+class Window:
+    """What T5 made of one passage."""
+
+    def __init__(
+        self, query: Query, passage: Passage, beams: Sequence[Beam], respell: Callable[[str], str]
+    ) -> None:
+        self.passage, self._question, self._beams = passage, query.question, beams
+        self._aligner = Aligner(passage.of(query.texts), query.question, respell)
+        replies = [
+            (beam, self._aligner.align(beam.text)) for beam in beams if not features.is_abstention(beam)
+        ]
+        self.candidates = gather(
+            [(beam.log_probability, spans) for beam, spans in replies if spans], self._aligner
+        )
+        self.abstains = sum(math.exp(beam.log_probability) for beam in beams if features.is_abstention(beam))
+        said = sum(math.exp(beam.log_probability) for beam, _ in replies)
+        self.invented = sum(math.exp(beam.log_probability) for beam, spans in replies if not spans) / (
+            said or 1
+        )
+
+    def candidate_features(self) -> list[Features]:
+        return features.of_candidates(self.candidates, self._aligner, self._question)
+
+    def passage_features(self, chosen: Chosen) -> Features:
+        return features.of_passage(self.abstains, [c for c, _ in chosen], self._aligner, self._question)
+
+    def choose(self, calibration: Calibration) -> Chosen:
+        """The likeliest candidate, and then each that is likely enough and repeats none before it."""
+        chances = [calibration.chance("value", described) for described in self.candidate_features()]
+        least = _LEAST_CHANCE[expected_number(self._question)]
+        chosen: Chosen = []
+        for candidate, chance in sorted(
+            zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1]
+        ):
+            if (chance > least or not chosen) and not any(
+                self._repeats(candidate, other) for other, _ in chosen
+            ):
+                chosen.append((candidate, chance))
+        return chosen if self.invented < _MOSTLY_INVENTED else []
+
+    def place(self, candidate: Candidate) -> Passage:
+        return Passage(self.passage.document, candidate.span.shifted(self.passage.span.start))
+
+    def _repeats(self, one: Candidate, other: Candidate) -> bool:
+        """ "Lee" repeats "Ann Lee", unless both are items of a list, as "Guinea" and "New Guinea" may be."""
+        shorter, longer = sorted((f" {key(c.span.of(self._aligner.text))} " for c in (one, other)), key=len)
+        return one.span.overlaps(other.span) or (
+            shorter in longer and not (one.in_closed_list and other.in_closed_list)
+        )
+
+
+@dataclass(frozen=True)
+class _Reading:
+    answerable: float
+    values: dict[Passage, float]
+
+
+def outcome_features(answerable: float, chances: Sequence[float]) -> Features:
+    """What tells whether a list of values is right as a whole."""
+    return {
+        "bias": 1,
+        "answerable": log_odds(answerable) / 3,
+        "best": log_odds(max(chances)),
+        "all": sum(map(math.log, chances)),
+    }
+
+
+def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
+    readings = [
+        _Reading(
+            calibration.chance("answerable", window.passage_features(chosen), among=len(windows)),
+            {window.place(candidate): chance for candidate, chance in chosen},
+        )
+        for window in windows
+        if (chosen := window.choose(calibration))
+    ]
+    if not readings:
+        if all(window.abstains > 0.5 for window in windows):
+            return Finding(reason="absent")
+        return Finding(
+            reason="unverified", warnings=("The reader's answer is not in the text, and was dropped.",)
+        )
+    best, *others = sorted(
+        readings, key=lambda reading: -reading.answerable * max(reading.values.values()) ** 0.5
+    )
+    if best.answerable < _ANSWERABLE:
+        if best.answerable < _ABSENT:
+            return Finding(reason="absent", confidence=1 - best.answerable)
+        return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - best.answerable)
+
+    values, warnings = dict(best.values), []
+    elsewhere = _further_values(best, others, query)
+    if elsewhere and expected_number(query.question) == "one":
+        warnings.append(f"Another part of the text gives: {_listed(list(elsewhere), query)}.")
+    else:
+        values |= elsewhere
+    if len(values) > 1 and (doubtful := [place for place, chance in values.items() if chance < _DOUBTFUL]):
+        warnings.append(f"Less certain, so check the evidence: {_listed(doubtful, query)}.")
+    confidence = calibration.chance("spans_right", outcome_features(best.answerable, list(values.values())))
+    places = tuple(sorted(values))
+    return Finding(
+        values=tuple(place.of(query.texts) for place in places),
+        quoted=tuple(sorted(places, key=lambda place: -values[place])),
+        confidence=confidence / (2 if elsewhere.keys() - values.keys() else 1),
+        warnings=tuple(warnings),
+    )
+
+
+def _further_values(best: _Reading, others: Sequence[_Reading], query: Query) -> dict[Passage, float]:
+    """What other windows are sure of, less what is already there."""
+    known, found = list(best.values), {}
+    for reading in others:
+        for place, chance in reading.values.items():
+            spelt = key(place.of(query.texts))
+            repeats = any(
+                spelt == key(other.of(query.texts))
+                or (place.document == other.document and place.span.overlaps(other.span))
+                for other in known
+            )
+            if reading.answerable > _CLEARLY_ANSWERABLE and chance > _DOUBTFUL and not repeats:
+                known.append(place)
+                found[place] = chance * reading.answerable
+    return found
+
+
+def _listed(places: Sequence[Passage], query: Query) -> str:
+    return "; ".join(" ".join(place.of(query.texts).split()) for place in places)
