@@ -3,28 +3,29 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PACKAGES := core chains cli documents evals models prompts retrievers tools
 FILES := $(sort $(shell find $(PACKAGES) -name '*.py' -o -name '*.yaml' -o -name '*.json'))
-INSTALL := $(BIN)/pip install --quiet -c constraints.txt --config-settings editable_mode=strict
+EXTRAS := all,dev
+# pip's output is shown only if it fails.
+install = $(BIN)/pip install -c constraints.txt --config-settings editable_mode=strict $(1) > $(VENV)/install.log 2>&1 \
+	|| { cat $(VENV)/install.log; exit 1; }; echo '$(FILES)' > $(VENV)/.files
 
 .PHONY: install demo test lint
 
 # A strict editable install links each file, so it is repeated when the list of files changes.
 install: $(VENV)/.dependencies
-	@test -d build && echo '$(FILES)' | cmp -s - $(VENV)/.files || \
-		{ $(INSTALL) --no-deps -e . && echo '$(FILES)' > $(VENV)/.files; }
+	@test -d build && echo '$(FILES)' | cmp -s - $(VENV)/.files || { $(call install,--no-deps -e .); }
 
 $(VENV)/.dependencies: pyproject.toml constraints.txt
-	@echo "Installing Quoth into $(VENV); the first time takes a few minutes."
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet 'pip>=24'
-	$(INSTALL) -e '.[all,dev]'
-	@echo '$(FILES)' > $(VENV)/.files
+	@echo "Installing Quoth into $(VENV); this takes a few minutes. Log: $(VENV)/install.log"
+	@$(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet 'pip>=24'
+	@$(call install,-e '.[$(EXTRAS)]')
 	@touch $@
 
 demo: install
 	$(BIN)/quoth ask "Which medicines were stopped?" examples/discharge.txt
 	$(BIN)/quoth ask "Where will she have physiotherapy?" examples/discharge.txt
 	$(BIN)/quoth ask "Does she smoke?" examples/discharge.txt
-	$(BIN)/quoth ask "What is her blood type?" examples/discharge.txt
+	$(BIN)/quoth ask "Who is her next of kin?" examples/discharge.txt
 
 test: install
 	$(BIN)/pytest

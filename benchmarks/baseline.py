@@ -18,13 +18,9 @@ def main(file: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(MODEL, local_files_only=True)
     model = T5ForConditionalGeneration.from_pretrained(MODEL, dtype=torch.float32, local_files_only=True)
     for start in range(0, len(rows), 8):
-        prompts = [
-            f"{row['document']}\n\nList all answers: {row['question']}" for row in rows[start : start + 8]
-        ]
+        prompts = [f"{row['document']}\n\nList all answers: {row['question']}" for row in rows[start : start + 8]]
         with torch.inference_mode():
-            output = model.generate(
-                **tokenizer(prompts, return_tensors="pt", padding=True), max_new_tokens=64
-            )
+            output = model.generate(**tokenizer(prompts, return_tensors="pt", padding=True), max_new_tokens=64)
         for reply in tokenizer.batch_decode(output, skip_special_tokens=True):
             print(json.dumps(reply))
 

@@ -54,12 +54,8 @@ def regress(points: Sequence[Point]) -> dict[str, float]:
     beta = np.zeros(len(names))
     for _ in range(20):
         p = 1 / (1 + np.exp(-x @ beta))
-        beta -= np.linalg.solve(
-            (x.T * (w * p * (1 - p))) @ x + np.eye(len(names)), x.T @ (w * (p - y)) + beta
-        )
-    return {
-        name: round(value, 2) for name, value in zip(names, beta.tolist(), strict=True) if abs(value) >= 0.005
-    }
+        beta -= np.linalg.solve((x.T * (w * p * (1 - p))) @ x + np.eye(len(names)), x.T @ (w * (p - y)) + beta)
+    return {name: round(value, 2) for name, value in zip(names, beta.tolist(), strict=True) if abs(value) >= 0.005}
 
 
 def squad(file: Path, count: int) -> list[Example]:
@@ -86,14 +82,16 @@ def blanked(examples: Sequence[Example]) -> list[Example]:
     return found
 
 
+def mismatched(examples: Sequence[Example], count: int) -> list[Example]:
+    """Some of the questions, each on a document from the other half of the set."""
+    places = random.Random(0).sample(range(len(examples)), count)
+    return [replace(examples[n], document=examples[n - len(examples) // 2].document, answers=()) for n in places]
+
+
 def closeness(value: str, labels: Sequence[str]) -> float:
     """1 for a label, and a little for a value that holds one or is part of one."""
     said, right = normalize(value), set(map(normalize, labels))
-    nested = [
-        sorted((len(said), len(label)))
-        for label in right
-        if said and label and (said in label or label in said)
-    ]
+    nested = [sorted((len(said), len(label))) for label in right if said and label and (said in label or label in said)]
     return 1 if said in right else max((shorter / longer / 4 for shorter, longer in nested), default=0)
 
 
@@ -132,11 +130,7 @@ def fit_spans(
             for candidate, features in zip(window.candidates, window.candidate_features(), strict=True)
         ]
     )
-    chosen = [
-        (window.passage_features(c), c, e, weight)
-        for window, e, weight in rows
-        if (c := window.choose(fitted))
-    ]
+    chosen = [(window.passage_features(c), c, e, weight) for window, e, weight in rows if (c := window.choose(fitted))]
     # The weight of prose goes to its unanswerable questions only: they are the scarce kind.
     into["answerable"] = regress(
         [
@@ -147,12 +141,12 @@ def fit_spans(
     into["spans_right"] = regress(
         [
             Point(
-                spans.outcome_features(answerable, [chance for _, chance in values]),
+                spans.outcome_features([chance for _, chance in values]),
                 {normalize(c.span.of(e.document)) for c, _ in values} == set(map(normalize, e.answers)),
                 weight,
             )
             for features, values, e, weight in chosen
-            if (answerable := fitted.chance("answerable", features)) >= 0.5
+            if e.answers and fitted.chance("answerable", features) >= 0.5
         ]
     )
 
@@ -162,8 +156,7 @@ def fit_options(reader: Reader, store: Store, examples: list[Example], into: dic
     flat = [pair for group in pairs for pair in group]
     scores = iter(remembered(store, lambda batch: reader.model.score(*zip(*batch, strict=True)), flat))
     rows = [
-        (options.Scores(*whole(e), [next(scores) for _ in group]), e)
-        for e, group in zip(examples, pairs, strict=True)
+        (options.Scores(*whole(e), [next(scores) for _ in group]), e) for e, group in zip(examples, pairs, strict=True)
     ]
     for kind in ("verdict", "choice"):
         into[f"{kind}_stated"] = regress(
@@ -186,10 +179,11 @@ def main(multispanqa_file: Path, squad_file: Path, cache_dir: Path) -> None:
         *((example, PROSE_WEIGHT) for example in load_examples(DATA / "prose_tune.jsonl")),
         *((example, BLANKED_WEIGHT) for example in blanked(lists[:110] + singles[200:])),
     ]
+    options_tune = load_examples(DATA / "options_tune.jsonl")
     coefficients: dict[str, Any] = {}
     fitted = Calibration(reader.settings.reader, reader.prompt.label, coefficients)
     fit_spans(reader, store, weighted, fitted, coefficients)
-    fit_options(reader, store, load_examples(DATA / "options_tune.jsonl"), coefficients)
+    fit_options(reader, store, options_tune + mismatched(options_tune, 60), coefficients)
     calibration.FILE.resolve().write_text(json.dumps(asdict(fitted), indent=1) + "\n")
 
 

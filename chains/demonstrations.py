@@ -47,9 +47,7 @@ def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[J
                     written.append(text)
                     room -= estimated_tokens(text) + 2
         if len(written) < len(chosen):
-            job = job.warned(
-                f"{len(chosen) - len(written)} of {len(chosen)} examples did not fit the window."
-            )
+            job = job.warned(f"{len(chosen) - len(written)} of {len(chosen)} examples did not fit the window.")
         if not written:
             reason = f"{name} was chosen, but there is no {job.route.type} example that can be shown"
             job = replace(job, route=replace(job.route, strategy="zero_shot", reason=reason))

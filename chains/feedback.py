@@ -16,8 +16,6 @@ def build(kit: Toolkit) -> Runnable[Job, Job]:
     def marks(example: Example, config: RunnableConfig) -> dict[str, str]:
         fields = ("question", "document", "answers", "type", "choices")
         sets = kit.feedback.invoke({field: getattr(example, field) for field in fields}, config)
-        return {
-            name: "; ".join(" ".join(v.split()) for v in values) or "none" for name, values in sets.items()
-        }
+        return {name: "; ".join(" ".join(v.split()) for v in values) or "none" for name, values in sets.items()}
 
     return with_demonstrations("feedback", kit, remarks=marks)

@@ -60,9 +60,7 @@ class Quoth(Runnable[Question, Answer]):
         **settings: Any,
     ) -> None:
         if not isinstance(llm, str | BaseChatModel | None):
-            raise ConfigError(
-                f"llm: expected provider:model or a LangChain chat model, not {type(llm).__name__}."
-            )
+            raise ConfigError(f"llm: expected provider:model or a LangChain chat model, not {type(llm).__name__}.")
         self.settings = load_settings(
             config,
             llm=llm if isinstance(llm, str) else None,
@@ -73,9 +71,7 @@ class Quoth(Runnable[Question, Answer]):
         if not llm and self.settings.base_url:
             raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
         source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
-        selectors = selectors_by_type(
-            [] if source is None else load_examples(source), self.settings.example_count
-        )
+        selectors = selectors_by_type([] if source is None else load_examples(source), self.settings.example_count)
         prompts = PromptLibrary(self.settings.prompt_dir, self.settings.prompt_versions)
         embedded = Reader(self.settings, prompts["reader"])
 
@@ -120,9 +116,7 @@ class Quoth(Runnable[Question, Answer]):
     ) -> list[Answer]:
         return await run_in_executor(None, self.batch, inputs, config, return_exceptions=return_exceptions)
 
-    def answer_each(
-        self, inputs: Iterable[Question], config: RunnableConfig | None = None
-    ) -> Iterator[Answer]:
+    def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
         """Like `batch`, but answers come in order while later questions are still to be read."""
         remaining = iter(inputs)
         while chunk := list(islice(remaining, max(_CHUNK, 4 * self.settings.concurrency))):
@@ -133,11 +127,7 @@ class Quoth(Runnable[Question, Answer]):
         for name, strategy in self._strategies.items():
             if group := [index for index, job in enumerate(jobs) if job.route.strategy == name]:
                 workers = configs[group[0]].get("max_concurrency") or self.settings.concurrency
-                limited: list[RunnableConfig] = [
-                    {**configs[index], "max_concurrency": workers} for index in group
-                ]
-                for index, job in zip(
-                    group, strategy.batch([jobs[index] for index in group], limited), strict=True
-                ):
+                limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
+                for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):
                     done[index] = job
         return done

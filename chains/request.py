@@ -47,9 +47,7 @@ def check(given: object) -> Request:
     check_encodable(str(id), "`id`")
     kind = one_of("type", fields["type"], TYPES) if "type" in fields else None
     strategy = one_of("strategy", fields["strategy"], STRATEGIES) if "strategy" in fields else None
-    return Request(
-        question, _documents(fields), id, kind, strategy, _choices(fields.get("choices", ()), kind)
-    )
+    return Request(question, _documents(fields), id, kind, strategy, _choices(fields.get("choices", ()), kind))
 
 
 def _question(question: object) -> str:

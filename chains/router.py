@@ -30,9 +30,7 @@ class Router:
         kind = request.type or ("choice" if request.choices else questions.infer_type(request.question))
         warnings: tuple[str, ...] = ()
         if request.type is None and kind == "verdict" and questions.may_offer_alternatives(request.question):
-            warnings = (
-                "Read as a yes-or-no question. To pick between its alternatives, give them as choices.",
-            )
+            warnings = ("Read as a yes-or-no question. To pick between its alternatives, give them as choices.",)
         overrides: list[tuple[Strategy | None, str]] = [
             (request.strategy, "asked for with the question"),
             (self._settings.strategy, "set by `strategy`"),
@@ -60,10 +58,6 @@ class Router:
 
     def _require_means(self, strategy: Strategy) -> None:
         if strategy not in ("auto", "reader") and not self._has_llm:
-            raise ConfigError(
-                f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-4o-mini."
-            )
+            raise ConfigError(f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-4o-mini.")
         if strategy in WITH_EXAMPLES and not self._example_types:
-            raise ConfigError(
-                f"the strategy {strategy} needs labelled examples; set examples, as in --examples FILE."
-            )
+            raise ConfigError(f"the strategy {strategy} needs labelled examples; set examples, as in --examples FILE.")

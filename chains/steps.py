@@ -11,9 +11,9 @@ from quoth.answers import VERDICTS
 from quoth.chains.job import Job
 from quoth.documents.spans import Span
 from quoth.documents.windows import Passage
-from quoth.models.chat import CallFailedError, ChatModel, estimated_tokens
+from quoth.models.chat import CallFailedError, ChatModel, Reply, estimated_tokens
 from quoth.prompts import Prompt
-from quoth.prompts.replies import UnreadableError, parse
+from quoth.prompts.replies import Claim, UnreadableError, parse
 from quoth.retrievers.passages import within_budget
 from quoth.tools.grounding import Grounds
 
@@ -45,9 +45,14 @@ class ChatSteps:
         self._model, self._prompt = model, prompt
         self._reasons_first, self._fields = reasons_first, fields or {}
 
-    def chain(self, name: str, *first: Runnable[Job, Job]) -> Runnable[Job, Job]:
-        steps = (self.gather_passages, self.write_prompt, self.ask_model, self.locate_quotes)
-        chain: Runnable[Job, Job] = RunnableSequence(*first, *map(RunnableLambda, steps), name=name)
+    def chain(self, name: str) -> Runnable[Job, Job]:
+        chain: Runnable[Job, Job] = RunnableSequence(
+            RunnableLambda(self.gather_passages),
+            RunnableLambda(self.write_prompt),
+            RunnableLambda(self.ask_model),
+            RunnableLambda(self.locate_quotes),
+            name=name,
+        )
         return chain.with_config(metadata={"strategy": name, "prompt": self._prompt.label})
 
     def room(self, job: Job) -> int:
@@ -59,15 +64,11 @@ class ChatSteps:
         job = replace(job, prompt=self._prompt.label)
         texts, room = job.request.texts, self.room(job)
         if sum(estimated_tokens(text) + _PASSAGE_TOKENS for text in texts) <= room:
-            return replace(
-                job, passages=tuple(Passage(n, Span(0, len(text))) for n, text in enumerate(texts))
-            )
+            return replace(job, passages=tuple(Passage(n, Span(0, len(text))) for n, text in enumerate(texts)))
         if room < _SMALLEST_PASSAGE + _PASSAGE_TOKENS:
             return replace(job, error="The prompt leaves no room for the document; raise context_window.")
         query = " ".join([job.request.question, *job.request.choices])
-        return replace(
-            job, passages=tuple(within_budget(query, texts, estimated_tokens, room, _PASSAGE_TOKENS))
-        )
+        return replace(job, passages=tuple(within_budget(query, texts, estimated_tokens, room, _PASSAGE_TOKENS)))
 
     def write_prompt(self, job: Job) -> Job:
         texts = job.request.texts
@@ -82,19 +83,22 @@ class ChatSteps:
         if job.error:
             return job
         grounds, messages = _grounds(job), job.messages
+
+        def parse_reply(reply: Reply) -> Claim:
+            return parse(
+                reply.text,
+                job.route.type,
+                grounds.holds,
+                choices=job.request.choices,
+                reasons_first=self._reasons_first,
+                cut_off=reply.cut_off,
+            )
+
         for _ in range(2):
             try:
                 reply = self._model.call(messages, config)
                 job = replace(job, usage=job.usage + reply.usage)
-                claim = RunnableLambda(parse, name="parse_reply").invoke(
-                    reply.text,
-                    config,
-                    type=job.route.type,
-                    in_document=grounds.holds,
-                    choices=job.request.choices,
-                    reasons_first=self._reasons_first,
-                    cut_off=reply.cut_off,
-                )
+                claim = RunnableLambda(parse_reply).invoke(reply, config)
             except CallFailedError as error:
                 return replace(job, error=str(error))
             except UnreadableError as error:
@@ -124,9 +128,7 @@ class ChatSteps:
         return (SystemMessage(system), HumanMessage(user)) if system else (HumanMessage(user),)
 
     def _again(self, job: Job, reply: str) -> Sequence[BaseMessage]:
-        return AIMessage(reply or "..."), HumanMessage(
-            self._prompt.fill("retry", instructions=self._instructions(job))
-        )
+        return AIMessage(reply or "..."), HumanMessage(self._prompt.fill("retry", instructions=self._instructions(job)))
 
     def _instructions(self, job: Job) -> str:
         if job.route.type == "verdict":

@@ -11,9 +11,7 @@ from quoth.cli import ask, cache, evaluate
 from quoth.cli.terminal import printable
 from quoth.errors import QuothError
 
-app = typer.Typer(
-    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("ask")(ask.ask)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(cache.app, name="cache")

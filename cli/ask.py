@@ -1,5 +1,6 @@
 """`quoth ask`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,9 +19,7 @@ def ask(
     type: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(TYPES)}. Default: inferred.")
     ] = None,
-    choice: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="An option to pick from; repeat it.")
-    ] = None,
+    choice: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An option to pick from; repeat it.")] = None,
     batch: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="JSON Lines of questions. Prints one JSON answer a line."),
@@ -69,9 +68,7 @@ def ask(
     raise typer.Exit(int(failed))
 
 
-def _completed(
-    fields: dict[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path
-) -> dict[str, Any]:
+def _completed(fields: Mapping[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path) -> dict[str, Any]:
     """A row, with the command's flags and files for whatever it leaves out."""
     row = {key: value for key, value in fields.items() if value is not None}
     given = {key.strip().lower(): value for key, value in row.items()}

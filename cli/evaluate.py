@@ -19,9 +19,7 @@ def evaluate(
         Path | None, typer.Option(metavar="FILE", help="A file of the same data set to take examples from.")
     ] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first N questions.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A new folder for the answers and scores.")
-    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the answers and scores.")] = None,
     strategy: options.Strategy = None,
     examples: options.Examples = None,
     llm: options.Llm = None,
@@ -52,9 +50,7 @@ def evaluate(
     if out:
         answers = runs.recorded(answers, runs.new_folder(out))
     finished = list(counted(answers, len(labelled), "Answering"))
-    summary = multispanqa.score([e.answers for e in labelled], [a.values for a in finished]) | runs.counts(
-        finished
-    )
+    summary = multispanqa.score([e.answers for e in labelled], [a.values for a in finished]) | runs.counts(finished)
     if out:
         runs.write_summary(out, dataset, qa.settings, summary)
 
@@ -67,7 +63,5 @@ def evaluate(
             print(f"{label:8}{precision:10.2f}{recall:8.2f}{f1:8.2f}")
         print(", ".join(f"{count} {name}" for name, count in runs.counts(finished).items()))
     if failure := next((answer for answer in finished if answer.error), None):
-        terminal.print_notes(
-            failure, f"{summary['failed']} of {len(finished)}, counted as wrong; the first: "
-        )
+        terminal.print_notes(failure, f"{summary['failed']} of {len(finished)}, counted as wrong; the first: ")
         raise typer.Exit(1)

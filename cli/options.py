@@ -15,6 +15,4 @@ Llm = Annotated[
 ]
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Address of the chat model's server.")]
 Strategy = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(STRATEGIES)}.")]
-Examples = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Labelled examples, as JSON Lines or CSV.")
-]
+Examples = Annotated[Path | None, typer.Option(metavar="FILE", help="Labelled examples, as JSON Lines or CSV.")]

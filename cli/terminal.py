@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from quoth.answers import Answer, Evidence
@@ -58,7 +57,9 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
         console.print()
         console.print(Text(f"  {printable(pieces[0].source)}, line {line}{kind}", "cyan"), soft_wrap=True)
         marked = _marked(texts[document], start, end, pieces, in_colour=console.color_system is not None)
-        console.print(Padding(marked, (0, 0, 0, 4), expand=False))
+        for row in marked.wrap(console, max(console.width - 4, 20)):
+            row.rstrip()
+            console.print(Text("    ") + row, soft_wrap=True)
 
     confidence = "" if answer.confidence is None else f", confidence {answer.confidence:.2f}"
     console.print(Text(f"\n  {answer.type} by {answer.strategy}{confidence}\n", "dim"))

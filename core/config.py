@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from quoth.answers import TYPES, AnswerType
 from quoth.errors import ConfigError, InputError, nearest, unknown
@@ -71,6 +71,8 @@ class Settings(BaseModel):
 class _Variables(Settings, BaseSettings):
     """Tells pydantic-settings which variables to read, and which of them hold JSON."""
 
+    model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True)
+
 
 def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings:
     """Merge the sources. Each is checked alone, so that a message can name the one at fault."""
@@ -107,9 +109,7 @@ def _from_variables() -> dict[str, Any]:
         if guess := nearest(name, Settings.model_fields, cutoff=0.75):
             raise ConfigError(f"{variable}: unknown setting; did you mean {_PREFIX}{guess.upper()}?")
     try:
-        return EnvSettingsSource(
-            _Variables, env_prefix=_PREFIX, env_ignore_empty=True, case_sensitive=False
-        )()
+        return EnvSettingsSource(_Variables)()
     except SettingsError as error:
         raise ConfigError(f"a {_PREFIX} variable that takes a table is not valid JSON: {error}.") from error
 

@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 500_000_000
 
 class Row(NamedTuple):
     place: str
-    fields: dict[str, Any]
+    fields: Mapping[str, Any]
 
 
 def read_text(path: Path, *, max_bytes: int = MAX_FILE_BYTES, may_be_empty: bool = False) -> str:
@@ -40,9 +40,7 @@ def parse_json(text: str) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if error.lineno > 1 else ""
-        raise InputError(
-            f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}."
-        ) from error
+        raise InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}.") from error
     except (RecursionError, ValueError) as error:
         raise InputError("not usable JSON: it is nested too deeply or holds too long a number.") from error
 

@@ -44,9 +44,7 @@ def load_examples(source: ExampleSource) -> list[Example]:
             for number, row in enumerate(source, 1)
         ]
     if not examples:
-        raise InputError(
-            f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples."
-        )
+        raise InputError(f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples.")
     return examples
 
 
@@ -59,9 +57,7 @@ def _example(row: Row, folder: Path, is_table: bool) -> Example:
             raise InputError("`answers` is missing; give [] if the document does not say.")
         if "path" in fields and "document" not in fields:
             fields["document"] = load(folder / _text(fields, "path")).page_content
-        answers, evidence, choices = (
-            _texts(fields, name, is_table) for name in ("answers", "evidence", "choices")
-        )
+        answers, evidence, choices = (_texts(fields, name, is_table) for name in ("answers", "evidence", "choices"))
         type = one_of("type", fields["type"], TYPES) if "type" in fields else None
         if type == "verdict":
             spelt = {"true": "yes", "false": "no", "n/a": "not_applicable"}

@@ -15,9 +15,7 @@ _ABBREVIATION = re.compile(
     r"|approx)|^[ \t]*(?:\d{1,2}(?:\.\d{1,2})*|[a-z]|[ivx]{1,4}))\Z",
     re.MULTILINE,
 )
-_BEFORE_NUMBER = re.compile(
-    r"\b(?:No|Nos|Art|Sec|Vol|pp?|ca?|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\Z"
-)
+_BEFORE_NUMBER = re.compile(r"\b(?:No|Nos|Art|Sec|Vol|pp?|ca?|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\Z")
 _NEXT = re.compile(r"\s*(.?)")
 _STRUCTURE = re.compile(rf"[ \t]*(?:{BULLET}|#|$|[A-Z][\w /-]{{0,30}}:\s)|[^\n]*?\S *[|\t]", re.MULTILINE)
 # Hard-wrapped lines fill most of their width; a shorter line ended on purpose.
@@ -62,9 +60,7 @@ def around(spans: Sequence[Span], inner: Span) -> Span:
 def sentence_of(span: Span, text: str) -> Span:
     """`span` widened to whole sentences, without reading all of a long text."""
     start = max(span.start - MAX_SENTENCE_CHARACTERS, 0)
-    nearby = [
-        sentence.shifted(start) for sentence in sentences(text[start : span.end + MAX_SENTENCE_CHARACTERS])
-    ]
+    nearby = [sentence.shifted(start) for sentence in sentences(text[start : span.end + MAX_SENTENCE_CHARACTERS])]
     return around(nearby, span)
 
 
@@ -80,12 +76,7 @@ def _boundaries(text: str) -> Iterator[int]:
 
 
 def _ends_unit(line: str, text: str, next_line: int) -> bool:
-    if (
-        not line.strip()
-        or line.startswith("#")
-        or re.search(r"\S *[|\t]", line)
-        or _STRUCTURE.match(text, next_line)
-    ):
+    if not line.strip() or line.startswith("#") or re.search(r"\S *[|\t]", line) or _STRUCTURE.match(text, next_line):
         return True
     return len(line) < _SHORTEST_WRAPPED_LINE and not text[next_line : next_line + 20].lstrip()[:1].islower()
 

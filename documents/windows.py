@@ -41,11 +41,7 @@ def merged(passages: Sequence[Passage], texts: Sequence[str]) -> list[Passage]:
     """The same text in reading order, with passages that overlap or touch joined."""
     joined: list[Passage] = []
     for document, span in sorted(passages):
-        if (
-            joined
-            and joined[-1].document == document
-            and not texts[document][joined[-1].span.end : span.start].strip()
-        ):
+        if joined and joined[-1].document == document and not texts[document][joined[-1].span.end : span.start].strip():
             last = joined.pop().span
             span = Span(last.start, max(last.end, span.end))
         joined.append(Passage(document, span))

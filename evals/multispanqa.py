@@ -34,9 +34,7 @@ def _row(item: Any, number: int) -> dict[str, Any]:
         else:
             answers = [answer if isinstance(answer, str) else answer[0] for answer in item["answers"]]
     except (LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"example {number}: expected `question`, `context`, and `answers` or `label`."
-        ) from error
+        raise InputError(f"example {number}: expected `question`, `context`, and `answers` or `label`.") from error
     return {
         "id": item.get("id"),
         "question": question,
@@ -74,15 +72,11 @@ def score(gold: Sequence[Collection[str]], predicted: Sequence[Collection[str]])
         if not right and not said:
             exact, precise, recalled = exact + 1, precise + 1, recalled + 1
         elif right and said:
-            common = {
-                (r, s): SequenceMatcher(None, r, s).find_longest_match().size for r in right for s in said
-            }
+            common = {(r, s): SequenceMatcher(None, r, s).find_longest_match().size for r in right for s in said}
             exact += len(right & said)
             precise += sum(max(common[r, s] for r in right) / len(s) for s in said if s)
             recalled += sum(max(common[r, s] for s in said) / len(r) for r in right if r)
-    return _f1("exact_match", exact / given, exact / wanted) | _f1(
-        "overlap", precise / given, recalled / wanted
-    )
+    return _f1("exact_match", exact / given, exact / wanted) | _f1("overlap", precise / given, recalled / wanted)
 
 
 def _f1(name: str, precision: float, recall: float) -> dict[str, float]:

@@ -50,7 +50,5 @@ def write_summary(folder: Path, dataset: str, settings: Settings, scores: Mappin
     # An address may carry a password, and a run folder gets passed around.
     used = settings.model_dump(mode="json", exclude={"base_url", "cache_dir"})
     draft = folder / f"{SUMMARY}.partial"
-    draft.write_text(
-        json.dumps({"format": FORMAT, "dataset": dataset, "settings": used, "scores": scores}, indent=2)
-    )
+    draft.write_text(json.dumps({"format": FORMAT, "dataset": dataset, "settings": used, "scores": scores}, indent=2))
     draft.replace(folder / SUMMARY)

@@ -55,9 +55,7 @@ class ChatModel:
         # Ollama's client is the one that does not retry by itself.
         self._retries = settings.retries if self.name.startswith("ollama:") else 0
         # An object's parameters cannot be known from outside, so its replies are never cached.
-        self._cache = (
-            Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
-        )
+        self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
         self._identity = [
             self.name,
             providers.address(self._model),

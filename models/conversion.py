@@ -24,10 +24,7 @@ def identity(name: str) -> str:
     folder = Path(name).expanduser()
     if not folder.is_dir():
         return name
-    stats = [
-        (file.name, file.stat().st_size, file.stat().st_mtime_ns)
-        for file in sorted(folder.glob("*.safetensors"))
-    ]
+    stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
     return f"{folder.resolve().name}-{digest(str(folder.resolve()), stats)[:12]}"
 
 
@@ -53,9 +50,7 @@ def _is_whole(folder: Path) -> bool:
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         sizes = manifest["sizes"].items()
-        return manifest["format"] == FORMAT and all(
-            (folder / file).stat().st_size == size for file, size in sizes
-        )
+        return manifest["format"] == FORMAT and all((folder / file).stat().st_size == size for file, size in sizes)
     except (OSError, ValueError, KeyError, TypeError):
         return False
 

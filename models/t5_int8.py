@@ -26,9 +26,7 @@ class Int8Runtime:
             str(folder), compute_type="auto", inter_threads=workers, intra_threads=threads // workers
         )
 
-    def generate(
-        self, sources: Sequence[list[int]], beams: int, limit: int
-    ) -> list[list[tuple[list[int], float]]]:
+    def generate(self, sources: Sequence[list[int]], beams: int, limit: int) -> list[list[tuple[list[int], float]]]:
         results = self._translator.translate_batch(
             self._spell(sources),
             max_batch_size=_BATCH_TOKENS,

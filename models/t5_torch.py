@@ -27,14 +27,10 @@ class TorchRuntime:
         if threads:
             torch.set_num_threads(threads)
         self._device = device
-        self._model = (
-            T5ForConditionalGeneration.from_pretrained(self.folder, dtype=torch.float32).to(device).eval()
-        )
+        self._model = T5ForConditionalGeneration.from_pretrained(self.folder, dtype=torch.float32).to(device).eval()
         self._lock = threading.Lock()
 
-    def generate(
-        self, sources: Sequence[list[int]], beams: int, limit: int
-    ) -> list[list[tuple[list[int], float]]]:
+    def generate(self, sources: Sequence[list[int]], beams: int, limit: int) -> list[list[tuple[list[int], float]]]:
         found: list[list[tuple[list[int], float]]] = [[] for _ in sources]
         # transformers gives scores for beam search only.
         width = max(beams, 2)
@@ -60,9 +56,7 @@ class TorchRuntime:
         for batch in _by_length(sources):
             labels = self._padded([targets[index] for index in batch], _IGNORED_LABEL)
             with self._lock, torch.inference_mode():
-                logits = self._model(
-                    **self._inputs([sources[index] for index in batch]), labels=labels
-                ).logits
+                logits = self._model(**self._inputs([sources[index] for index in batch]), labels=labels).logits
                 losses = torch.nn.functional.cross_entropy(logits.transpose(1, 2), labels, reduction="none")
             for index, loss in zip(batch, losses.sum(dim=1).tolist(), strict=True):
                 scores[index] = -loss

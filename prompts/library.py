@@ -62,9 +62,7 @@ def _load(name: str, folder: Path | None, pin: str | None) -> Prompt:
     files = built_in | own
     version = pin or max(own or built_in, key=lambda v: ([int(n) for n in re.findall(r"\d+", v)], v))
     if version not in files:
-        raise ConfigError(
-            f"prompt_versions: {name} has no version {version!r}; use {' or '.join(sorted(files))}."
-        )
+        raise ConfigError(f"prompt_versions: {name} has no version {version!r}; use {' or '.join(sorted(files))}.")
     first = _read(built_in["v1"])
     parts = _read(files[version])
     with at(str(files[version])):
@@ -74,9 +72,7 @@ def _load(name: str, folder: Path | None, pin: str | None) -> Prompt:
             with at(part):
                 _check_fields(template, _fields(first[part]))
     # A published name must always mean the published words.
-    return Prompt(
-        f"{name}@{version}{'+custom' if version in own and version in built_in else ''}", first | parts
-    )
+    return Prompt(f"{name}@{version}{'+custom' if version in own and version in built_in else ''}", first | parts)
 
 
 def _read(file: Path) -> dict[str, str]:

@@ -56,12 +56,7 @@ def unwrapped(text: str) -> str:
         bare = text.rstrip(".,;")
         for left, right in _WRAPPERS + _QUOTES:
             inner = bare[len(left) : -len(right)]
-            if (
-                inner
-                and bare.startswith(left)
-                and bare.endswith(right)
-                and (left == "'" or left not in inner)
-            ):
+            if inner and bare.startswith(left) and bare.endswith(right) and (left == "'" or left not in inner):
                 text = inner.strip()
                 break
     return text

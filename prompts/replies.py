@@ -10,7 +10,8 @@ from quoth.prompts.lists import InDocument, json_list, lists, unwrapped, values
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$|```", re.MULTILINE)
 _THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _LABEL = re.compile(
-    r"""(?<![^\W_]|["“'])(?:answers?|verdict)[*_]{0,2} ?[:：][*_]{0,2}|"answer" ?:(?= ?")|^#+ *(?:final )?answers? *$""",
+    r"""(?<![^\W_]|["“'])(?:answers?|verdict)[*_]{0,2} ?[:：][*_]{0,2}"""
+    r"""|"answer" ?:(?= ?")|^#+ *(?:final )?answers? *$""",
     re.I | re.M,
 )
 _SAID_IN_PASSING = re.compile(r"\b(?:the|my) (?:final |correct )?answer is\b:?", re.IGNORECASE)
@@ -80,9 +81,7 @@ def parse(
     elif type == "verdict":
         found = _option(own_words, after, {v: _VERDICT_WORDS[v] for v in choices or VERDICTS})
     else:
-        found = _option(
-            own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices}
-        )
+        found = _option(own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices})
     return Claim(found, _quotes(text, in_document), text)
 
 
@@ -134,9 +133,7 @@ def _unlisted(text: str, in_document: InDocument) -> list[str]:
 def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
     if after is None:
         *_, last = _SAID_IN_PASSING.split(text.strip())
-        if last == text.strip() and not (
-            re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)
-        ):
+        if last == text.strip() and not (re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)):
             raise UnreadableError('it has no "Answer:" line')
         after = last
     value = unwrapped(" ".join(after.strip().partition("\n\n")[0].split()))
@@ -156,24 +153,18 @@ def _option(text: str, after: str | None, options: dict[str, str]) -> list[str]:
         lines = [own[0], own[-1], *(rest.partition("\n")[0] for rest in _SAID_IN_PASSING.split(text)[1:])]
     found = {value for line in lines for value in _leading_options(line, options)}
     if len(found) != 1:
-        raise UnreadableError(
-            "it gives more than one answer" if found else "it gives none of the possible answers"
-        )
+        raise UnreadableError("it gives more than one answer" if found else "it gives none of the possible answers")
     return [value for value in found if value]
 
 
 def _leading_options(line: str, options: dict[str, str]) -> list[str]:
     """The options with which `line` begins, with "" for "not stated". "yes, no" begins with two."""
-    found = []
+    found: list[str] = []
     while True:
         matches = [
             (match.end(), value)
             for value, words in [*options.items(), ("", _SILENT)]
-            if (
-                match := re.match(
-                    rf"""[\s*_`"“'\[]*(?:[-•]\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I
-                )
-            )
+            if (match := re.match(rf"""[\s*_`"“'\[]*(?:[-•]\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I))
         ]
         if not matches:
             return found
@@ -201,9 +192,7 @@ def _quotes(text: str, in_document: InDocument) -> list[str]:
             quote in whole_items & {*_marked(rest)} or in_document(quote)
         ):
             claimed.append(quote)
-    pieces = (
-        piece for quote in claimed for piece in ([quote] if in_document(quote) else _ELLIPSIS.split(quote))
-    )
+    pieces = (piece for quote in claimed for piece in ([quote] if in_document(quote) else _ELLIPSIS.split(quote)))
     return list(dict.fromkeys(piece for piece in pieces if piece))
 
 

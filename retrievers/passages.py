@@ -11,11 +11,7 @@ Size = Callable[[str], int]
 
 
 def all_windows(texts: Sequence[str], size: Size, limit: int, overlap: int = 0) -> list[Passage]:
-    return [
-        Passage(number, span)
-        for number, text in enumerate(texts)
-        for span in windows(text, size, limit, overlap)
-    ]
+    return [Passage(number, span) for number, text in enumerate(texts) for span in windows(text, size, limit, overlap)]
 
 
 def best_first(query: str, passages: Sequence[Passage], texts: Sequence[str]) -> list[Passage]:
@@ -33,9 +29,7 @@ def within_budget(query: str, texts: Sequence[str], size: Size, budget: int, eac
     return merged(chosen, texts)
 
 
-def best_sentences(
-    query: str, passages: Sequence[Passage], texts: Sequence[str], count: int
-) -> list[Passage]:
+def best_sentences(query: str, passages: Sequence[Passage], texts: Sequence[str], count: int) -> list[Passage]:
     """Up to `count` sentences of `passages`, best first: those that come close to the best match for `query`."""
     found = [
         Passage(passage.document, span.shifted(passage.span.start))

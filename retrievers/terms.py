@@ -12,7 +12,10 @@ _ENDING = regex.compile(r"(?<=\p{L}{3})(?:ies|ied|ing|ed|es|(?<![su])s|e|y)$")
 
 # "no" and "not" are left out on purpose: they decide what a record says.
 FUNCTION_WORDS = frozenset(
-    ["a", "about", "after", "all", "also", "an", "and", "any", "are", "as", "at", "be", "been", "before", "being", "by", "can", "could", "did", "do", "does", "during", "each", "for", "from", "had", "has", "have", "he", "her", "his", "how", "i", "if", "in", "into", "is", "it", "its", "list", "many", "may", "much", "must", "name", "of", "on", "or", "our", "s", "shall", "she", "should", "so", "some", "than", "that", "the", "their", "them", "there", "these", "they", "this", "those", "to", "was", "we", "were", "what", "when", "where", "which", "who", "whom", "whose", "why", "will", "with", "would", "you", "your"]
+    "a about after all also an and any are as at be been before being by can could did do does during each for "
+    "from had has have he her his how i if in into is it its list many may much must name of on or our s shall "
+    "she should so some than that the their them there these they this those to was we were what when where which "
+    "who whom whose why will with would you your".split()
 )
 
 

@@ -91,9 +91,7 @@ class ScriptedModel(BaseChatModel):
         reply = reply(messages) if callable(reply) else reply
         if isinstance(reply, Exception):
             raise reply
-        return ChatResult(
-            generations=[ChatGeneration(message=AIMessage(reply) if isinstance(reply, str) else reply)]
-        )
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(reply) if isinstance(reply, str) else reply)])
 
 
 @pytest.fixture

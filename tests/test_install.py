@@ -58,10 +58,7 @@ def wheel(clone, tmp_path_factory):
 
 def test_the_wheel_holds_every_file_and_nothing_at_the_top_level(wheel, clone):
     files = {
-        file.relative_to(clone).as_posix()
-        for name in PACKAGES
-        for file in (clone / name).rglob("*")
-        if file.is_file()
+        file.relative_to(clone).as_posix() for name in PACKAGES for file in (clone / name).rglob("*") if file.is_file()
     }
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert packed == {f"quoth/{file.removeprefix('core/')}" for file in files}

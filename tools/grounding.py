@@ -20,9 +20,7 @@ class Grounds:
 
     def __init__(self, question: str, passages: Sequence[Passage], texts: Sequence[str]) -> None:
         self._question, self._passages, self._texts = question, passages, texts
-        self._locators = {
-            number: Locator(texts[number]) for number in {passage.document for passage in passages}
-        }
+        self._locators = {number: Locator(texts[number]) for number in {passage.document for passage in passages}}
 
     def holds(self, quote: str) -> bool:
         return any(self._occurrences(quote))
@@ -48,9 +46,7 @@ class Grounds:
         return Finding(
             tuple(claim.values),
             retrieved=tuple(best_sentences(query, self._passages, self._texts, count=3)),
-            warnings=(
-                "The model quoted nothing, so the evidence is only the text that best matches its reply.",
-            ),
+            warnings=("The model quoted nothing, so the evidence is only the text that best matches its reply.",),
         )
 
     def _occurrences(self, quote: str) -> Iterator[Passage]:
@@ -68,9 +64,7 @@ class Grounds:
         asked, beside = content_terms(self._question), content_terms(others)
 
         def fit(place: Passage) -> float:
-            said = content_terms(
-                sentence_of(place.span, self._texts[place.document]).of(self._texts[place.document])
-            )
+            said = content_terms(sentence_of(place.span, self._texts[place.document]).of(self._texts[place.document]))
             return len(said & asked) + len(said & beside) / 2
 
         return max(places, key=fit)

@@ -12,21 +12,19 @@ _AUXILIARY = (
 _ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
 _POLITE = re.compile(
     r"^\W*(?:q(?:uestion)?\s*\d*[:.]\s*|\d+[.)]\s+)?(?:please,? )?"
-    r"(?:(?:(?:can|could|would|will) you (?:please )?|do you know )(?:tell me |say )?|tell me )?"
+    r"(?:(?:can|could|would|will) you (?:please )?(?=tell|say|list|name|give|explain|describe|find|show|count))?"
+    r"(?:tell me |say |do you know )?"
 )
 _CLOSED = re.compile(rf"(?:{_AUXILIARY}|whether|true or false)\b(?!['’])")
-_STATEMENT = re.compile(
-    rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{_ASKING}\b.*\?).*\.$"
-)
-_OPENING_CLAUSE = re.compile(
-    rf"(?!{_ASKING}\b|list\b|name\b|give\b)(?:(?!\b{_ASKING}\b)[^?])*?[,:.] (?={_AUXILIARY} )"
-)
+_STATEMENT = re.compile(rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{_ASKING}\b.*\?).*\.$")
+_OPENING_CLAUSE = re.compile(rf"(?!{_ASKING}\b|list\b|name\b|give\b)(?:(?!\b{_ASKING}\b)[^?])*?[,:.] (?={_AUXILIARY} )")
 _EXPLANATION = re.compile(
-    rf"(?:[^,?]*, )?(?:why\b|how (?:{_AUXILIARY}|to|come)\b|explain\b|describe\b|for what reason\b|what is the reason\b)"
+    rf"(?:[^,?]*, )?(?:why\b|how (?:{_AUXILIARY}|to|come)\b|(?:explain|describe|for what reason|what is the reason)\b)"
 )
 _COUNT = re.compile(r"\bhow many\b|^count\b|^what(?: is| was|'s) the number of\b")
 _ARITHMETIC = re.compile(
-    r"\b(?:in total|in all\W*$|altogether|combined|(?:the|a) (?:sum|total|average) of|add up|calculate"
+    r"\b(?:in total|in all\W*$|altogether|combined|(?:the|a) (?:sum|total|average) of|^what(?: is| was|'s) the total|"
+    r"add up|calculate"
     r"|how (?:much|many)(?: \w+){0,2} (?:more|less|fewer|longer|shorter|older|younger|higher|lower|cheaper))\b"
 )
 _PLURAL = r"(?:(?!(?:was|has|does|its|happens|causes|makes)\b)\w{2,}(?<![sui])s|people|children|men|women)\b(?!['’])"
@@ -60,11 +58,7 @@ def infer_type(question: str) -> AnswerType:
     plain = _plain(question)
     if _CLOSED.match(plain) or _OPENING_CLAUSE.match(plain) or _STATEMENT.match(plain):
         return "verdict"
-    return (
-        "free"
-        if wants_explanation(question) or wants_count(question) or wants_arithmetic(question)
-        else "spans"
-    )
+    return "free" if wants_explanation(question) or wants_count(question) or wants_arithmetic(question) else "spans"
 
 
 def wants_explanation(question: str) -> bool:
@@ -85,9 +79,7 @@ def is_about_time(question: str) -> bool:
 
 def may_offer_alternatives(question: str) -> bool:
     """ "Left or right?" and "weakness or numbness?" look alike, and only the second has a yes or no."""
-    return bool(
-        re.search(r" or (?!not\b|more\b|less\b|fewer\b|longer\b|older\b|later\b|earlier\b)", _plain(question))
-    )
+    return bool(re.search(r" or (?!not\b|more\b|less\b|fewer\b|longer\b|older\b|later\b|earlier\b)", _plain(question)))
 
 
 def expected_number(question: str) -> Literal["several", "one", "any"]:

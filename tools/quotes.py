@@ -37,13 +37,9 @@ class Locator:
     def find_all(self, quote: str) -> Iterator[Span]:
         """Every place where `quote` stands."""
         # A hyphen at the end of the quote's own line may be a break or a real hyphen.
-        joined, hyphenated = (
-            [key for key, _, _ in tokens(quote, pairs)] for pairs in ((), broken_words(quote))
-        )
+        joined, hyphenated = ([key for key, _, _ in tokens(quote, pairs)] for pairs in ((), broken_words(quote)))
         for wanted in [joined] if joined == hyphenated else [joined, hyphenated]:
-            pairs = {
-                (a, b) for a, dash, b in zip(wanted, wanted[1:], wanted[2:], strict=False) if dash == "-"
-            }
+            pairs = {(a, b) for a, dash, b in zip(wanted, wanted[1:], wanted[2:], strict=False) if dash == "-"}
             keys, starts, ends = self._reading(frozenset(pairs & self._broken))
             for first in _occurrences(wanted, keys):
                 span = Span(starts[first], ends[first + len(wanted) - 1])

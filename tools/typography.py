@@ -7,6 +7,7 @@ white space between tokens needs no rule of its own.
 import unicodedata
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -40,7 +41,8 @@ _MARKS = str.maketrans(
 # Unit symbols that another letter case turns into another unit. "MG" and "ml" are common spellings of
 # "mg" and "mL" that mean nothing else, so they are not here.
 _CASED_UNITS = frozenset(
-    ["mU", "MU", "mIU", "MIU", "Mg", "ML", "Ml", "mM", "Mm", "nM", "μM", "pM", "mS", "mA", "mV", "MV", "mW", "MW", "mWh", "MWh", "mJ", "MJ", "mN", "MN", "mHz", "MHz", "mPa", "MPa", "mBq", "MBq", "mSv", "MSv", "mGy", "MGy", "mΩ", "MΩ", "pF", "PF", "Kb", "KB", "kB", "Mb", "MB", "Gb", "GB", "Tb", "TB", "Mbps", "MBps", "Gbps", "GBps"]
+    "mU MU mIU MIU Mg ML Ml mM Mm nM μM pM mS mA mV MV mW MW mWh MWh mJ MJ mN MN mHz MHz mPa MPa mBq MBq mSv MSv "
+    "mGy MGy mΩ MΩ pF PF Kb KB kB Mb MB Gb GB Tb TB Mbps MBps Gbps GBps".split()
 )
 
 Token = tuple[str, int, int]
@@ -89,4 +91,4 @@ def broken_words(text: str) -> set[WordPair]:
 
 def _sides(word: str) -> list[WordPair]:
     parts = [fold(part) for part in _BREAK.split(word)]
-    return list(zip(parts, parts[1:], strict=False))
+    return list(pairwise(parts))

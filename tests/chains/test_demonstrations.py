@@ -11,11 +11,7 @@ def test_the_most_similar_examples_are_shown_and_filled_up_to_k(scripted):
     model = scripted("1. Warfarin")
     questions = ["Who signed?", "Where to?", "Name a city", "Which drugs were halted?"]
     answer = Quoth(model, examples=map(example, questions), strategy="few_shot").invoke(ASKED)
-    shown = [
-        line.removeprefix("Question: ")
-        for line in model.prompts[0].splitlines()
-        if line.startswith("Question")
-    ]
+    shown = [line.removeprefix("Question: ") for line in model.prompts[0].splitlines() if line.startswith("Question")]
     assert shown == ["Where to?", "Who signed?", "Which drugs were halted?", ASKED["question"]]
     assert "1. Aspirin\n2. heparin" in model.prompts[0]
     assert (answer.strategy, answer.prompt) == ("few_shot", "few_shot@v1")

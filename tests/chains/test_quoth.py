@@ -9,9 +9,7 @@ from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from quoth import Answer, Quoth, QuothError
 from quoth.documents import load
 
-CASES = [
-    json.loads(line) for line in (Path(__file__).parents[1] / "cases/replies.jsonl").read_bytes().splitlines()
-]
+CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/replies.jsonl").read_bytes().splitlines()]
 TEXT = "Warfarin was stopped in May. The patient now takes apixaban and metformin."
 ASKED = {"question": "Which drugs does the patient take?", "documents": [TEXT]}
 
@@ -33,9 +31,7 @@ def test_evidence_names_its_document_and_offsets_refer_to_the_text_as_loaded(scr
         Path("notes.txt"),
         Document("Also metformin.", metadata={"source": "db", "ward": 4}),
     ]
-    answer = Quoth(scripted("1. metformin\n2. apixaban")).invoke(
-        {**ASKED, "documents": documents, "id": "q1"}
-    )
+    answer = Quoth(scripted("1. metformin\n2. apixaban")).invoke({**ASKED, "documents": documents, "id": "q1"})
     first, second = answer.evidence
     assert (answer.id, answer.values) == ("q1", ["metformin", "apixaban"])
     assert (first.source, first.metadata["ward"], first.origin, first.document) == ("db", 4, "quoted", 2)
@@ -95,9 +91,7 @@ def test_one_failure_leaves_the_rest_of_a_batch_in_order(scripted):
     def reply(messages):
         return OSError("down") if "second" in messages[-1].text else "1. apixaban"
 
-    questions = [
-        {**ASKED, "question": f"Which is {word}?", "id": word} for word in ("first", "second", "third")
-    ]
+    questions = [{**ASKED, "question": f"Which is {word}?", "id": word} for word in ("first", "second", "third")]
     answers = Quoth(scripted(reply)).batch(questions)
     assert [(a.id, a.status) for a in answers] == [
         ("first", "answered"),
@@ -134,12 +128,8 @@ def names(run):
 def test_each_question_is_one_trace_of_named_steps(scripted):
     collector = RunCollectorCallbackHandler()
     Quoth(scripted("1. apixaban")).batch([ASKED, ASKED], {"callbacks": [collector]})
-    steps = (
-        "Quoth route run_strategy zero_shot gather_passages write_prompt ask_model ScriptedModel parse_reply"
-    )
-    assert [names(run) for run in collector.traced_runs] == [
-        [*steps.split(), "locate_quotes", "build_answer"]
-    ] * 2
+    steps = "Quoth route run_strategy zero_shot gather_passages write_prompt ask_model ScriptedModel parse_reply"
+    assert [names(run) for run in collector.traced_runs] == [[*steps.split(), "locate_quotes", "build_answer"]] * 2
 
 
 def test_a_long_text_is_retrieved_from_and_the_answer_says_so(scripted):

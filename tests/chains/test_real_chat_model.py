@@ -47,7 +47,7 @@ def server(free_port, tmp_path_factory):
 @pytest.mark.parametrize("strategy", ["zero_shot", "few_shot", "feedback", "cot", "implicit_rag"])
 def test_no_strategy_crashes_or_yields_a_false_quote(strategy, server, root):
     examples = root / "examples/labelled.jsonl"
-    qa = Quoth(**server, strategy=strategy, examples=examples, max_tokens=40, concurrency=1, timeout=180)
+    qa = Quoth(**server, strategy=strategy, examples=examples, max_tokens=32, concurrency=1, timeout=180)
     answers = qa.batch([{**question, "documents": [TEXT]} for question in QUESTIONS])
     assert [answer.strategy for answer in answers[:2]] == [strategy] * 2
     for answer in answers:

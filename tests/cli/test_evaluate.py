@@ -61,8 +61,6 @@ def test_replies_are_cached_until_the_cache_is_cleared(run, serve, monkeypatch, 
 
 
 def test_failures_count_as_wrong_and_exit_1(run, serve):
-    result = run(
-        "eval", "multispanqa", "data.json", "--json", "--llm", "openai:m", "--base-url", serve(400).url
-    )
+    result = run("eval", "multispanqa", "data.json", "--json", "--llm", "openai:m", "--base-url", serve(400).url)
     scores = json.loads(result.out)
     assert (result.status, scores["failed"], scores["exact_match_f1"]) == (1, 2, 0)

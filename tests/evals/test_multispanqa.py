@@ -9,9 +9,7 @@ from quoth.evals.multispanqa import load, score
 
 def test_exact_match_is_micro_averaged_over_normalised_sets():
     scores = score([["The Beatles", "U2"], ["Oslo"]], [["beatles!", "Beatles", "Queen"], []])
-    assert scores["exact_match_precision"] == pytest.approx(
-        100 / 3
-    )  # the empty prediction counts as one span
+    assert scores["exact_match_precision"] == pytest.approx(100 / 3)  # the empty prediction counts as one span
     assert scores["exact_match_recall"] == pytest.approx(100 / 3)
 
 
@@ -37,9 +35,7 @@ def test_the_official_form_is_read_from_its_tags():
     assert (example.question, example.answers) == ("who sang", ("Ann Lee", "Bo", "Cy"))
 
 
-@pytest.mark.parametrize(
-    ("content", "message"), [("{}", "expected a list"), ('[{"question": "x"}]', "example 1")]
-)
+@pytest.mark.parametrize(("content", "message"), [("{}", "expected a list"), ('[{"question": "x"}]', "example 1")])
 def test_another_kind_of_file_is_refused(content, message):
     Path("a.json").write_text(content)
     with pytest.raises(QuothError, match=f"a.json: {message}"):

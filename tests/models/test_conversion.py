@@ -12,16 +12,12 @@ from quoth.models.conversion import converted
 from quoth.models.t5 import T5
 
 SMALL = "google/flan-t5-small"
-CONVERT = (
-    f"import sys, pathlib, quoth.models.conversion as c; c.converted({SMALL!r}, pathlib.Path(sys.argv[1]))"
-)
+CONVERT = f"import sys, pathlib, quoth.models.conversion as c; c.converted({SMALL!r}, pathlib.Path(sys.argv[1]))"
 ASKED = {"question": "Who signed the lease?", "documents": ["The lease was signed by Ann Lee in May."]}
 
 
 def start(cache):
-    return subprocess.Popen(
-        [sys.executable, "-c", CONVERT, cache], stderr=subprocess.PIPE, start_new_session=True
-    )
+    return subprocess.Popen([sys.executable, "-c", CONVERT, cache], stderr=subprocess.PIPE, start_new_session=True)
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +51,9 @@ def test_of_two_at_once_one_converts_and_both_succeed(history):
     assert answer.confidence is None
 
 
-def test_torch_and_int8_give_like_scores_and_replies(history):
+def test_torch_and_int8_give_like_scores_and_replies():
     int8, torch = (
-        T5(Settings(reader=SMALL, cache_dir=history[0], reader_backend=b)) for b in ("ctranslate2", "torch")
+        T5(Settings(reader_backend=b, cache_dir=os.environ["QUOTH_CACHE_DIR"])) for b in ("ctranslate2", "torch")
     )
     prompts = [
         "Is the sky blue? Answer yes or no.",

@@ -31,9 +31,7 @@ def test_the_highest_own_version_is_used_unless_one_is_pinned(scripted):
         ("v1", "v1", "You answer"),
     ]:
         model = scripted("1. Ann")
-        answer = Quoth(model, prompt_dir="mine", prompt_versions=pinned and {"zero_shot": pinned}).invoke(
-            ASKED
-        )
+        answer = Quoth(model, prompt_dir="mine", prompt_versions=pinned and {"zero_shot": pinned}).invoke(ASKED)
         assert answer.prompt == f"zero_shot@{label}"
         assert model.prompts[0].startswith(start)
 

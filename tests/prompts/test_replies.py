@@ -63,9 +63,7 @@ def test_ways_of_listing_nothing(reply):
     assert read(reply).values == []
 
 
-@pytest.mark.parametrize(
-    "reply", ["I cannot help with that.", "Here are the drugs:", "1.", "Answer:", "```\n```"]
-)
+@pytest.mark.parametrize("reply", ["I cannot help with that.", "Here are the drugs:", "1.", "Answer:", "```\n```"])
 def test_a_reply_without_items_is_unreadable_rather_than_empty(reply):
     with pytest.raises(UnreadableError):
         read(reply)

@@ -20,7 +20,4 @@ def test_the_tool_marks_the_real_models_answers_once_and_stores_no_text(reader, 
 
 
 def test_another_model_has_its_own_feedback(reader):
-    assert (
-        Quoth(reader="google/flan-t5-small").feedback_tool.reader.identity
-        != reader.feedback_tool.reader.identity
-    )
+    assert Quoth(reader="google/flan-t5-small").feedback_tool.reader.identity != reader.feedback_tool.reader.identity

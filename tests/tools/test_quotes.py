@@ -7,9 +7,7 @@ from hypothesis import strategies as st
 
 from quoth.tools import locate, quotes
 
-CASES = [
-    json.loads(line) for line in (Path(__file__).parents[1] / "cases/quotes.jsonl").read_bytes().splitlines()
-]
+CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/quotes.jsonl").read_bytes().splitlines()]
 
 
 def found(quote, text):
@@ -81,9 +79,7 @@ def test_a_refused_occurrence_does_not_hide_a_later_one():
     assert locate("5 mg", "It was 15 mg, then 2.5 mg, and is now 5 mg.") == (38, 42)
 
 
-WORDS = st.lists(
-    st.sampled_from(["no", "pain", "é", "ﬁt", "7.5", "mg", "(left)", "it’s", "Straße", "40"]), min_size=1
-)
+WORDS = st.lists(st.sampled_from(["no", "pain", "é", "ﬁt", "7.5", "mg", "(left)", "it’s", "Straße", "40"]), min_size=1)
 
 
 @given(WORDS, WORDS, WORDS, st.sampled_from([" ", "\n", "  ", "\t"]))

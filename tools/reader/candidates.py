@@ -1,7 +1,7 @@
 """The spans that a passage's beams suggest, with the share of the beams behind each."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -42,27 +42,25 @@ class Candidate:
     """
 
     span: Span
-    votes: Counter[str] = field(default_factory=Counter)
+    votes: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     beams: set[int] = field(default_factory=set)
     in_closed_list: bool = False
 
+    def add(self, **shares: float) -> None:
+        for way, share in shares.items():
+            self.votes[way] += share
+
 
 def key(value: str) -> str:
-    return " ".join(
-        word for place, word in enumerate(words(value)) if place or word not in ("the", "a", "an")
-    )
+    return " ".join(word for place, word in enumerate(words(value)) if place or word not in ("the", "a", "an"))
 
 
 def gather(aligned: Sequence[tuple[float, list[Span]]], aligner: Aligner) -> list[Candidate]:
     """`aligned` holds each beam's log probability and spans, likeliest first."""
     text = aligner.text
     scores = [score for score, _ in aligned]
-    items = [
-        [_with_region(text, item) for span in spans for item in split(text, span)] for _, spans in aligned
-    ]
-    listed = _shares(
-        [score / 2 if len(found) > 1 else -math.inf for score, found in zip(scores, items, strict=True)]
-    )
+    items = [[_with_region(text, item) for span in spans for item in split(text, span)] for _, spans in aligned]
+    listed = _shares([score / 2 if len(found) > 1 else -math.inf for score, found in zip(scores, items, strict=True)])
     sharp, flat = _shares(scores), _shares([score / _TEMPERATURE for score in scores])
     found: dict[str, Candidate] = {}
 
@@ -74,10 +72,10 @@ def gather(aligned: Sequence[tuple[float, list[Span]]], aligner: Aligner) -> lis
             if rank not in at(item).beams:
                 at(item).beams.add(rank)
                 piece = sharp[rank] * (len(items[rank]) > 1)
-                at(item).votes.update(item=sharp[rank], flat=flat[rank], piece=piece, listed=listed[rank])
+                at(item).add(item=sharp[rank], flat=flat[rank], piece=piece, listed=listed[rank])
         for span in spans:
             if len(split(text, span)) > 1:
-                at(span).votes.update(unsplit=sharp[rank])
+                at(span).add(unsplit=sharp[rank])
     for source in [candidate for candidate in found.values() if candidate.beams]:
         share = (source.votes["item"] + source.votes["flat"]) / 2
         for way, spans in (
@@ -87,9 +85,7 @@ def gather(aligned: Sequence[tuple[float, list[Span]]], aligner: Aligner) -> lis
             for span in spans:
                 at(span).votes[way] += share * (at(span) is not source)
     for source in list(found.values()):
-        if (
-            share := min(source.votes["item"] + source.votes["core"] + source.votes["completed"], 1)
-        ) > _SMALLEST_SHARE:
+        if (share := min(source.votes["item"] + source.votes["core"] + source.votes["completed"], 1)) > _SMALLEST_SHARE:
             for span, closed in siblings(text, source.span, around(aligner.sentences, source.span)):
                 if (other := at(span)) is not source:
                     other.votes["sibling"] = max(other.votes["sibling"], share)

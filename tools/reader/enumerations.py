@@ -6,9 +6,7 @@ from quoth.documents.sentences import BULLET
 from quoth.documents.spans import Span
 from quoth.tools.reader.places import REGIONS
 
-_CAPITALISED = (
-    r"\p{Lu}(?:\.\p{Lu})*(?:\.|[\w]*(?:(?:['’]| ?- ?)\w+)*)(?:(?<=\b(?:Dr|Mr|Mrs|Ms|St|Jr|Sr|Prof|Inc))\.)?"
-)
+_CAPITALISED = r"\p{Lu}(?:\.\p{Lu})*(?:\.|[\w]*(?:(?:['’]| ?- ?)\w+)*)(?:(?<=\b(?:Dr|Mr|Mrs|Ms|St|Jr|Sr|Prof|Inc))\.)?"
 _PARTICLE = r"(?:of(?: the)?|de(?: la)?|del|da|di|du|van(?: der?)?|von|la|le|bin|al|&)"
 NAME = rf"{_CAPITALISED}(?:[ ](?:{_PARTICLE}[ ])?{_CAPITALISED})*+"
 CONJUNCTION = r"(?:and/or|and|or|as well as|along with|plus)"
@@ -18,7 +16,9 @@ _SEPARATOR = regex.compile(
 )
 _ENCLOSED = regex.compile(r"""\([^()]*\)|\[[^\[\]]*\]|“[^“”]*[^“”,]”|``[^`]*?[^,] ''|(?<!\S)"[^"]*[^", ]\"""")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-_FIRM = r"(?:Inc|Ltd|LLC|LLP|L\.P|PLC|plc|Co|Corp|GmbH|Company|Limited|Sons|Partners|Associates|Brothers|Group|Holdings)\b"
+_FIRM = (
+    r"(?:Inc|Ltd|LLC|LLP|L\.P|PLC|plc|Co|Corp|GmbH|Company|Limited|Sons|Partners|Associates|Brothers|Group|Holdings)\b"
+)
 _BODY = r"(?:Department|Ministry|Office|Board|Bureau|Institute|School|College|Committee|Cent(?:er|re)s?|Head|Director)"
 # Each pair is what may stand before and after a comma, or an "and", that lies inside one value.
 _INNER_COMMAS = [
@@ -39,7 +39,8 @@ _INNER_ANDS = [
     (r"\b(?:hundred|thousand)", r"[a-z]"),
     (
         r"",
-        r"a (?:half|quarter)\b|(?:more|less|fewer|older|over|under|above|below|later|earlier|after|before)\b(?! \p{L}+ \p{L})",
+        r"a (?:half|quarter)\b"
+        r"|(?:more|less|fewer|older|over|under|above|below|later|earlier|after|before)\b(?! \p{L}+ \p{L})",
     ),
     (r"\d+ (?:years?|hours?|minutes?|feet)", r"\d+ (?:months?|minutes?|seconds?|inches)"),
     (r"(?<!" + _FIRM + r"\.?)\b" + r"(?!" + _FIRM + r")\p{Lu}\w+", rf"(?:\p{{Lu}}\w+,? ){{0,2}}{_FIRM}"),
@@ -92,9 +93,7 @@ def trimmed(text: str, span: Span) -> Span:
     start, end = span.stripped(text, " \t\n,;:|*\"'`“”‘’")
     if text[start:end].endswith(".") and not regex.search(r"\b(?:\w\.\w|Jr|Sr|Inc)\.\Z", text[start:end]):
         start, end = Span(start, end - 1).stripped(text)
-    if sign := regex.search(
-        r"(?:[<>≤≥~]\s?)?(?:(?:\b[A-Z]{1,2})?\p{Sc} ?|#)?\Z", text[max(start - 6, 0) : start]
-    ):
+    if sign := regex.search(r"(?:[<>≤≥~]\s?)?(?:(?:\b[A-Z]{1,2})?\p{Sc} ?|#)?\Z", text[max(start - 6, 0) : start]):
         start -= len(sign[0]) * text[start : start + 1].isdigit()
     if unit := regex.match(
         r"(?<=\d) ?(?:[%°]|\p{Sc}(?! ?\d))|(?<=\b\w\.\w|\bJr|\bSr|\bInc)\.|\++(?!\w)", text, pos=end

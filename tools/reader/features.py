@@ -111,7 +111,5 @@ def of_passage(abstains: float, chosen: Sequence[Candidate], aligner: Aligner, q
         "before": len(asked & aligner.terms_around(best.span, reach=2)) / max(len(asked), 1),
         "matched": math.log1p(len(asked & said)),
         "focus_missing": len(wanted - said) / max(len(wanted), 1),
-        "wrong_kind": all(
-            kind_fits(question, candidate.span.of(aligner.text)) is False for candidate in chosen
-        ),
+        "wrong_kind": all(kind_fits(question, candidate.span.of(aligner.text)) is False for candidate in chosen),
     }

@@ -16,7 +16,9 @@ _WORKED_OUT = re.compile(
     r"\b(?:total\w*|sum|altogether|in all|combined|average\w*|difference|more|less|fewer|\w+er than)\b",
     re.IGNORECASE,
 )
-_CANNOT_COUNT = "The embedded reader gives numbers that the text states, and does not count or calculate. A chat model can."
+_CANNOT_COUNT = (
+    "The embedded reader gives numbers that the text states, and does not count or calculate. A chat model can."
+)
 
 
 def as_free(query: Query, spans: Finding) -> Finding:
@@ -24,11 +26,7 @@ def as_free(query: Query, spans: Finding) -> Finding:
     counts = wants_count(query.question) or wants_arithmetic(query.question)
     if not spans.values:
         # "It does not say" would be wrong of a number that could be worked out.
-        return (
-            Finding(reason="unsure", retrieved=spans.retrieved, warnings=(_CANNOT_COUNT,))
-            if counts
-            else spans
-        )
+        return Finding(reason="unsure", retrieved=spans.retrieved, warnings=(_CANNOT_COUNT,)) if counts else spans
     place = spans.quoted[0]
     text = query.texts[place.document]
     if counts and not _is_stated(query.question, text, place.span):

@@ -7,9 +7,14 @@ NUMBER = (
     r"|fifty|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|dozen|half|once|twice|no|none)\b)"
 )
 _DURATION = r"(?:second|minute|min|hour|hr|day|night|week|fortnight|month|year|decade)s?\b|centur"
-_LENGTH = r"\d ?[kcm]?m\b|met(?:er|re)|f(?:ee|oo)?t\b|inch|\bmi(?:les?)?\b|yard|\d ?(?:in\b|['\"′″])|light.year|stor(?:ey|ie)"
+_LENGTH = (
+    r"\d ?[kcm]?m\b|met(?:er|re)|f(?:ee|oo)?t\b|inch|\bmi(?:les?)?\b|yard|\d ?(?:in\b|['\"′″])|light.year|stor(?:ey|ie)"
+)
 _MASS = r"\d ?[kmuµμ]?g\b|mcg|gram|kilo|\blbs?\b|pound|ounce|\boz\b|\bton|stone"
-_MONEY = r"[$€£¥₹]|dollar|euro|pound|cent|pence|yen|rupee|franc|free|\d ?%|[\d.,]+(?: ?[kmb]| [mb]illion)?$|(?-i:\b[A-Z]{3}\b)"
+_MONEY = (
+    r"[$€£¥₹]|dollar|euro|pound|cent|pence|yen|rupee|franc|free|(?-i:\b[A-Z]{3}\b)"
+    r"|\d ?%|[\d.,]+(?: ?[kmb]| [mb]illion)?$"
+)
 _DATE = (
     rf"{NUMBER}|{_DURATION}|day\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|spring|summer|autumn|fall"
     r"|winter|morning|evening|noon|midnight|tomorrow)"

@@ -36,23 +36,18 @@ class Scores:
         self.best = max(range(len(self._scores)), key=self._scores.__getitem__)
 
     def stated_features(self) -> Features:
-        query = self._query
-        asked = content_terms(
-            " ".join([query.question, *query.choices[self.best : self.best + 1] * (query.type == "choice")])
-        )
+        """What tells whether the passage settles the question."""
+        query, lead = self._query, self.option_features()["margin"]
+        topic = f"{query.question} {query.choices[self.best]}" if query.type == "choice" else query.question
+        asked = content_terms(topic)
         missing = len(asked - content_terms(self.passage.of(query.texts))) / max(len(asked), 1)
-        described = self.option_features() | {"silent": log_odds(math.exp(self._silent)), "missing": missing}
-        return (
-            described
-            | {"margin": abs(described["margin"])}
-            | ({"lean": described["margin"]} if query.type == "verdict" else {})
-        )
+        described = {"bias": 1, "margin": abs(lead), "silent": log_odds(math.exp(self._silent)), "missing": missing}
+        # T5 says "no" of whatever the text does not mention.
+        return described | ({"lean": lead, "unmentioned": missing * (lead < 0)} if query.type == "verdict" else {})
 
     def option_features(self) -> Features:
         """For a verdict, how far yes leads no. For a choice, how far the best leads the next."""
-        first, second, *_ = (
-            self._scores if self._query.type == "verdict" else sorted(self._scores, reverse=True)
-        )
+        first, second, *_ = self._scores if self._query.type == "verdict" else sorted(self._scores, reverse=True)
         return {"bias": 1, "margin": max(min(first - second, 8), -8)}
 
     def option(self, calibration: Calibration) -> tuple[str, float]:

@@ -23,6 +23,4 @@ class Query:
     def prompt(self, prompt: Prompt, part: str, passage: Passage) -> str:
         document = view(self.texts[passage.document], passage.span)
         choices = "\n".join(f"- {plain(choice)}" for choice in self.choices)
-        return prompt.fill(
-            part, document=document, question=as_question(self.question, document), choices=choices
-        )
+        return prompt.fill(part, document=document, question=as_question(self.question, document), choices=choices)

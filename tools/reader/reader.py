@@ -64,9 +64,7 @@ class Reader:
             if len(text) < 10 * _WHOLE and self.model.size(text) <= _WHOLE:
                 found.append(Passage(number, Span(0, len(text)).stripped(text)))
             else:
-                found += [
-                    Passage(number, p.span) for p in all_windows([text], self.model.size, _WINDOW, _OVERLAP)
-                ]
+                found += [Passage(number, p.span) for p in all_windows([text], self.model.size, _WINDOW, _OVERLAP)]
         if len(found) > self.settings.reader_max_windows:
             wanted = " ".join([query.question, *query.choices])
             found = sorted(best_first(wanted, found, query.texts)[: self.settings.reader_max_windows])
@@ -76,10 +74,7 @@ class Reader:
         scored = iter(self._score([task for task in tasks if task[0].options]))
         listed = iter(self._list([task for task in tasks if not task[0].options]))
         results = [next(scored if query.options else listed) for query, _ in tasks]
-        return [
-            (self._finished(task, finding), usage)
-            for task, (finding, usage) in zip(tasks, results, strict=True)
-        ]
+        return [(self._finished(task, finding), usage) for task, (finding, usage) in zip(tasks, results, strict=True)]
 
     def _list(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
         prompts = [[query.prompt(self.prompt, "spans", p) for p in passages] for query, passages in tasks]
@@ -87,9 +82,7 @@ class Reader:
         results = []
         for (query, passages), asked in zip(tasks, prompts, strict=True):
             beams = list(islice(replies, len(passages)))
-            windows = [
-                spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)
-            ]
+            windows = [spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)]
             finding = spans.conclude(query, windows, self._calibration)
             usage = self._usage(asked, [found[0].text for found in beams])
             results.append((as_free(query, finding) if query.type == "free" else finding, usage))
@@ -102,8 +95,7 @@ class Reader:
         results = []
         for (query, passages), asked in zip(tasks, pairs, strict=True):
             windows = [
-                options.Scores(query, p, list(islice(scores, len(a))))
-                for p, a in zip(passages, asked, strict=True)
+                options.Scores(query, p, list(islice(scores, len(a)))) for p, a in zip(passages, asked, strict=True)
             ]
             usage = self._usage([prompt for window in asked for prompt, _ in window], [])
             results.append((options.conclude(query, windows, self._calibration), usage))
@@ -111,32 +103,21 @@ class Reader:
 
     def _usage(self, prompts: Sequence[str], replies: Sequence[str]) -> Usage:
         size = self.model.size
-        return Usage(
-            calls=len(prompts), input_tokens=sum(map(size, prompts)), output_tokens=sum(map(size, replies))
-        )
+        return Usage(calls=len(prompts), input_tokens=sum(map(size, prompts)), output_tokens=sum(map(size, replies)))
 
     def _finished(self, task: Task, finding: Finding) -> Finding:
         query, passages = task
         if not query.options:
-            wider = (
-                Passage(number, sentence_of(span, query.texts[number])) for number, span in finding.retrieved
-            )
+            wider = (Passage(number, sentence_of(span, query.texts[number])) for number, span in finding.retrieved)
             finding = replace(finding, retrieved=tuple(dict.fromkeys(wider)))
         if (self.settings.reader, self.prompt.label) != (self._calibration.model, self._calibration.prompt):
             finding = replace(finding, confidence=None)
-        if any(
-            map(self._is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])
-        ):
-            warning = (
-                "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
-            )
-            reason = "unsure" if query.options or not finding.values else None
-            finding = (
-                Finding(reason=reason, warnings=(warning,))
-                if reason
-                else replace(finding, confidence=None, warnings=(*finding.warnings, warning))
-            )
-        return finding
+        if not any(map(self._is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])):
+            return finding
+        warning = "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
+        if query.options or not finding.values:
+            return Finding(reason="unsure", warnings=(warning,))
+        return replace(finding, confidence=None, warnings=(*finding.warnings, warning))
 
     def _is_unreadable(self, text: str) -> bool:
         if text.isascii():

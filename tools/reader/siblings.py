@@ -18,7 +18,10 @@ _DESCRIBED_NAME = regex.compile(
     rf"{_QUOTE}(?:(?!(?:\w+ed|by|in|on|to|with|is|was|are|were|at|for)\b)[a-z-]+ ){{0,3}}({NAME})"
 )
 _FIGURE = regex.compile(r"\p{Sc}? ?\d[\d.,]*(?<![.,])")
-_LINKS = r"(?:is|are|was|were|has|have|had|will|can|may|must|shall|which|who|that|for|in|on|at|by|with|from|to|as|include[sd]?|including)"
+_LINKS = (
+    r"(?:is|are|was|were|has|have|had|will|can|may|must|shall|which|who|that"
+    r"|for|in|on|at|by|with|from|to|as|include[sd]?|including)"
+)
 _PHRASE_START = regex.compile(rf".+?(?=\s+{_LINKS}\b|\s*[.:()—–]|\s+--|$)", regex.DOTALL)
 _PHRASE_END = regex.compile(rf"(?:.*(?:\b{_LINKS}\s|[:(—–]|--))?\s*(.+)", regex.DOTALL)
 _BULLET_LINE = regex.compile(rf"^([ \t]*)(?:{BULLET})(.*(?:\n[ \t]+(?!{BULLET})\S.*)*)", regex.MULTILINE)
@@ -38,9 +41,7 @@ def siblings(text: str, value: Span, sentence: Span) -> list[Sibling]:
     before = list(_preceding(text, value, sentence))
     closed = any(kind != "comma" for kind, _ in before + after)
     spans = (trimmed(text, span) for _, span in before + after)
-    return [
-        Sibling(span, closed) for span in spans if any(character.isalnum() for character in span.of(text))
-    ]
+    return [Sibling(span, closed) for span in spans if any(character.isalnum() for character in span.of(text))]
 
 
 def _bullets(text: str, value: Span) -> list[Span]:
@@ -65,13 +66,7 @@ def _bullets(text: str, value: Span) -> list[Span]:
             block.insert(0, line)
     # Each is cut where the value was: "warfarin" of "warfarin 5 mg" makes "aspirin" of "aspirin 75 mg".
     rest = text[value.end : own.end()].strip(" .;,*")
-    stop = (
-        r"$"
-        if not rest
-        else r"\s+\d|\s*[:,(]|\s+[-–—]\s|$"
-        if rest[0].isdigit()
-        else r"\s*[:,(]|\s+[-–—]\s|$"
-    )
+    stop = r"$" if not rest else r"\s+\d|\s*[:,(]|\s+[-–—]\s|$" if rest[0].isdigit() else r"\s*[:,(]|\s+[-–—]\s|$"
     return [
         Span(line.start(2), line.start(2) + cut.start())
         for line in block

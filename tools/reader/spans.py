@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from quoth.documents.windows import Passage
 from quoth.models.t5 import Beam
+from quoth.retrievers.terms import content_terms
 from quoth.tools.findings import Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader import features
@@ -27,22 +28,19 @@ Chosen = list[tuple[Candidate, float]]
 class Window:
     """What T5 made of one passage."""
 
-    def __init__(
-        self, query: Query, passage: Passage, beams: Sequence[Beam], respell: Callable[[str], str]
-    ) -> None:
+    def __init__(self, query: Query, passage: Passage, beams: Sequence[Beam], respell: Callable[[str], str]) -> None:
         self.passage, self._question, self._beams = passage, query.question, beams
         self._aligner = Aligner(passage.of(query.texts), query.question, respell)
-        replies = [
-            (beam, self._aligner.align(beam.text)) for beam in beams if not features.is_abstention(beam)
-        ]
-        self.candidates = gather(
-            [(beam.log_probability, spans) for beam, spans in replies if spans], self._aligner
-        )
+        replies = [(beam, self._aligner.align(beam.text)) for beam in beams if not features.is_abstention(beam)]
+        self.candidates = gather([(beam.log_probability, spans) for beam, spans in replies if spans], self._aligner)
         self.abstains = sum(math.exp(beam.log_probability) for beam in beams if features.is_abstention(beam))
         said = sum(math.exp(beam.log_probability) for beam, _ in replies)
-        self.invented = sum(math.exp(beam.log_probability) for beam, spans in replies if not spans) / (
-            said or 1
-        )
+        self.invented = sum(math.exp(beam.log_probability) for beam, spans in replies if not spans) / (said or 1)
+
+    @property
+    def on_topic(self) -> bool:
+        asked = self._aligner.asked
+        return not asked or bool(asked & content_terms(self._aligner.text))
 
     def candidate_features(self) -> list[Features]:
         return features.of_candidates(self.candidates, self._aligner, self._question)
@@ -55,12 +53,8 @@ class Window:
         chances = [calibration.chance("value", described) for described in self.candidate_features()]
         least = _LEAST_CHANCE[expected_number(self._question)]
         chosen: Chosen = []
-        for candidate, chance in sorted(
-            zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1]
-        ):
-            if (chance > least or not chosen) and not any(
-                self._repeats(candidate, other) for other, _ in chosen
-            ):
+        for candidate, chance in sorted(zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1]):
+            if (chance > least or not chosen) and not any(self._repeats(candidate, other) for other, _ in chosen):
                 chosen.append((candidate, chance))
         return chosen if self.invented < _MOSTLY_INVENTED else []
 
@@ -79,16 +73,12 @@ class Window:
 class _Reading:
     answerable: float
     values: dict[Passage, float]
+    on_topic: bool
 
 
-def outcome_features(answerable: float, chances: Sequence[float]) -> Features:
-    """What tells whether a list of values is right as a whole."""
-    return {
-        "bias": 1,
-        "answerable": log_odds(answerable) / 3,
-        "best": log_odds(max(chances)),
-        "all": sum(map(math.log, chances)),
-    }
+def outcome_features(chances: Sequence[float]) -> Features:
+    """What tells whether a list of values is right as a whole, if the passage holds an answer."""
+    return {"bias": 1, "best": log_odds(max(chances)), "all": sum(map(math.log, chances))}
 
 
 def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
@@ -96,6 +86,7 @@ def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) 
         _Reading(
             calibration.chance("answerable", window.passage_features(chosen), among=len(windows)),
             {window.place(candidate): chance for candidate, chance in chosen},
+            window.on_topic,
         )
         for window in windows
         if (chosen := window.choose(calibration))
@@ -103,18 +94,16 @@ def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) 
     if not readings:
         if all(window.abstains > 0.5 for window in windows):
             return Finding(reason="absent")
-        return Finding(
-            reason="unverified", warnings=("The reader's answer is not in the text, and was dropped.",)
-        )
-    best, *others = sorted(
-        readings, key=lambda reading: -reading.answerable * max(reading.values.values()) ** 0.5
-    )
+        return Finding(reason="unverified", warnings=("The reader's answer is not in the text, and was dropped.",))
+    best, *others = sorted(readings, key=lambda reading: -reading.answerable * max(reading.values.values()) ** 0.5)
     if best.answerable < _ANSWERABLE:
         if best.answerable < _ABSENT:
             return Finding(reason="absent", confidence=1 - best.answerable)
         return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - best.answerable)
 
     values, warnings = dict(best.values), []
+    if not best.on_topic:
+        warnings.append("None of the question's words is in the passage, so check that this is what was asked.")
     elsewhere = _further_values(best, others, query)
     if elsewhere and expected_number(query.question) == "one":
         warnings.append(f"Another part of the text gives: {_listed(list(elsewhere), query)}.")
@@ -122,7 +111,7 @@ def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) 
         values |= elsewhere
     if len(values) > 1 and (doubtful := [place for place, chance in values.items() if chance < _DOUBTFUL]):
         warnings.append(f"Less certain, so check the evidence: {_listed(doubtful, query)}.")
-    confidence = calibration.chance("spans_right", outcome_features(best.answerable, list(values.values())))
+    confidence = best.answerable * calibration.chance("spans_right", outcome_features(list(values.values())))
     places = tuple(sorted(values))
     return Finding(
         values=tuple(place.of(query.texts) for place in places),

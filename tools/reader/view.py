@@ -49,9 +49,7 @@ def _units(text: str, span: Span) -> Iterator[str]:
             continue
         if _CELL_GAP.search(words):
             header = header or _header(text, unit)
-            yield _row(
-                _cells(_line(text, unit.start).of(text)) if _is_line(text, unit) else _cells(words), header
-            )
+            yield _row(_cells(_line(text, unit.start).of(text)) if _is_line(text, unit) else _cells(words), header)
             continue
         header = []
         bullet = _BULLET.match(words) if starts_line else None
@@ -85,12 +83,7 @@ def _header(text: str, unit: Span) -> list[str]:
 
 def _row(cells: list[str], header: list[str]) -> str:
     # Two columns are as often names with their values as a table with headings.
-    if (
-        len(cells) != len(header)
-        or cells == header
-        or len(cells) < 3
-        or max(map(len, header)) > _LONGEST_HEADING
-    ):
+    if len(cells) != len(header) or cells == header or len(cells) < 3 or max(map(len, header)) > _LONGEST_HEADING:
         return (": " if len(cells) == 2 else ", ").join(filter(None, cells)).removesuffix(".") + "."
     named = [f"{name}: {cell}" if name else cell for name, cell in zip(header, cells, strict=True) if cell]
     return ", ".join(named).removesuffix(".") + "."

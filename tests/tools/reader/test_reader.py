@@ -12,15 +12,9 @@ DEAL = (
     "Ann Lee, Omar Bell and Zoë Šimić. The buyer withdrew its first offer because the roof leaked. "
     "The warehouse has 14 loading bays. Pets are not allowed on the site."
 )
-BULLETS = (
-    "Packing list\n\nBring these items:\n- tent\n- stove\n- sleeping bag\n- compass\n\nWe leave at dawn."
-)
-TABLE = (
-    "| Plan | Price | Seats |\n|---|---|---|\n| Basic | $10 | 3 |\n| Team | $45 | 20 |\n| Firm | $200 | 90 |"
-)
-FILLER = " ".join(
-    f"On day {number} the crew mended nets and the weather stayed calm." for number in range(70)
-)
+BULLETS = "Packing list\n\nBring these items:\n- tent\n- stove\n- sleeping bag\n- compass\n\nWe leave at dawn."
+TABLE = "| Plan | Price | Seats |\n|---|---|---|\n| Basic | $10 | 3 |\n| Team | $45 | 20 |\n| Firm | $200 | 90 |"
+FILLER = " ".join(f"On day {number} the crew mended nets and the weather stayed calm." for number in range(70))
 
 
 def ask(qa, question, *texts, **more):
@@ -64,9 +58,7 @@ def test_a_choice_is_one_of_those_given(reader):
     ]
 
 
-@pytest.mark.parametrize(
-    "question", ["Who is the architect of the cathedral?", "Does the patient have asthma?"]
-)
+@pytest.mark.parametrize("question", ["Who is the architect of the cathedral?", "Does the patient have asthma?"])
 def test_what_the_text_does_not_say_is_absent(reader, question):
     answer = ask(reader, question, DEAL)
     assert (answer.status, answer.reason, answer.values) == ("not_found", "absent", [])
@@ -105,9 +97,7 @@ def test_a_script_that_the_model_cannot_read_is_not_called_absent(reader):
 
 def test_a_batch_of_mixed_types_equals_its_single_answers(reader):
     questions = ["Who approved the deal?", "Are pets allowed on the site?", "Which items should we bring?"]
-    asked = [
-        {"question": q, "documents": [text]} for q, text in zip(questions, [DEAL, DEAL, BULLETS], strict=True)
-    ]
+    asked = [{"question": q, "documents": [text]} for q, text in zip(questions, [DEAL, DEAL, BULLETS], strict=True)]
     assert [answer.values for answer in reader.batch(asked)] == [reader.invoke(one).values for one in asked]
 
 

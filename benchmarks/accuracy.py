@@ -1,0 +1,67 @@
+"""Accuracy through `quoth ask --batch`, with default settings and nothing but each question and its document.
+
+Usage: python benchmarks/accuracy.py FILE [ANSWERS.jsonl]
+
+FILE is a MultiSpanQA .json file, or labelled examples such as benchmarks/data/prose_test.jsonl.
+The answers are written to ANSWERS.jsonl if it is named.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean
+
+from quoth import Answer
+from quoth.documents.examples import Example, load_examples
+from quoth.evals import multispanqa
+
+Pair = tuple[Example, Answer]
+
+
+def ask(examples: Sequence[Example]) -> str:
+    rows = [{"question": e.question, "document": e.document, "choices": e.choices} for e in examples]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "questions.jsonl"
+        file.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        command = [sys.executable, "-m", "quoth.cli", "ask", "--batch", str(file)]
+        return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=folder).stdout
+
+
+def is_right(example: Example, answer: Answer) -> bool:
+    return set(map(multispanqa.normalize, example.answers)) == set(map(multispanqa.normalize, answer.values))
+
+
+def report(pairs: Sequence[Pair]) -> None:
+    answerable = [(example, answer) for example, answer in pairs if example.answers]
+    if all(example.type in ("verdict", "choice") for example, _ in pairs):
+        outcomes = Counter(
+            (e.type, "right" if is_right(e, a) else "wrong" if a.values else "not_found") for e, a in answerable
+        )
+        print(f"with an answer: {sorted(outcomes.items())}")
+    else:
+        scores = multispanqa.score([e.answers for e, _ in answerable], [a.values for _, a in answerable])
+        print(f"{len(answerable)} with an answer:", {name: round(value, 1) for name, value in scores.items()})
+        print(f"  not_found on {sum(a.status == 'not_found' for _, a in answerable)}")
+    if unanswerable := [answer.status == "not_found" for example, answer in pairs if not example.answers]:
+        print(f"{len(unanswerable)} with none: not_found on {sum(unanswerable)} ({mean(unanswerable):.1%})")
+    for low, high in [(0, 0.5), (0.5, 0.8), (0.8, 1.01)]:
+        if right := [
+            is_right(e, a) for e, a in pairs if a.values and a.confidence is not None and low <= a.confidence < high
+        ]:
+            print(f"answered with confidence {low} to {min(high, 1)}: {sum(right)} of {len(right)} exactly right")
+
+
+def main(file: Path, out: Path | None = None) -> None:
+    examples = multispanqa.load(file) if file.suffix == ".json" else load_examples(file)
+    lines = ask(examples)
+    if out:
+        out.write_text(lines)
+    report(list(zip(examples, map(Answer.model_validate_json, lines.splitlines()), strict=True)))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
