@@ -1,5 +1,6 @@
 """The commands, and the exit statuses: 0 done, 1 some answer failed, 2 bad input or configuration."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -35,6 +36,8 @@ def _root(
 def main() -> None:
     # transformers is imported by LangChain where it is installed, and advises on things that are not in use.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="quoth")
     except QuothError as error:

@@ -40,8 +40,11 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
 
     console = Console(highlight=False)
     console.print(Text(printable(answer.question), "bold"))
+    doubtful = bool(answer.values) and answer.confidence is not None and answer.confidence < 0.5
     for value in answer.values:
-        console.print(Text(f"  {printable(value)}", "bold green"))
+        console.print(Text(f"  {printable(value)}", "bold yellow" if doubtful else "bold green"))
+    if doubtful:
+        console.print(Text("  (low confidence: this may be wrong or incomplete)", "yellow"))
     if answer.status == "failed":
         console.print(Text("  failed", "bold red"))
     elif answer.reason:

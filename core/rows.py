@@ -70,9 +70,9 @@ def json_rows(path: Path) -> Iterator[Row]:
         if line.strip():
             place = f"{path}, line {number}"
             with at(place):
-                fields = parse_json(line)
-                if not isinstance(fields, dict):
+                if not line.lstrip().startswith("{") or line.strip() == "{":
                     raise InputError('expected one JSON object a line, such as {"question": ...}.')
+                fields = parse_json(line)
             yield Row(place, fields)
 
 

@@ -57,6 +57,8 @@ def test_a_batch_keeps_its_order_and_flags_fill_what_rows_leave_out(run, serve):
     [
         ('{"question": "Who', "not valid JSON"),
         ("[1]", "expected one JSON object"),
+        ("[", "expected one JSON object"),
+        ("{", "expected one JSON object"),
         ({"question": "", "document": "x"}, "the question is empty"),
         ({"question": "Who?"}, "there is no document"),
         ({"question": "Who?", "path": "gone.txt"}, "gone.txt: no such file"),
