@@ -1,6 +1,5 @@
 """One question on its way through the steps, and the Answer that it becomes."""
 
-from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 from langchain_core.messages import BaseMessage
@@ -77,6 +76,6 @@ def _evidence(request: Request, passage: Passage, origin: Origin) -> Evidence:
         end=passage.span.end,
         text=passage.span.of(document.page_content),
         origin=origin,
-        metadata=deepcopy(document.metadata),
+        metadata=dict(document.metadata),
         document=passage.document,
     )

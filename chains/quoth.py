@@ -1,5 +1,6 @@
 """Quoth itself: check the input, route it, run the strategy, build the Answer."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
@@ -19,7 +20,7 @@ from quoth.chains.router import Router
 from quoth.chains.toolkit import Toolkit
 from quoth.config import load_settings
 from quoth.documents.examples import ExampleSource, load_examples
-from quoth.errors import ConfigError
+from quoth.errors import ConfigError, InputError, at
 from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
 from quoth.tools.feedback import FeedbackTool
@@ -75,6 +76,11 @@ class Quoth(Runnable[Question, Answer]):
         prompts = PromptLibrary(self.settings.prompt_dir, self.settings.prompt_versions)
         embedded = Reader(self.settings, prompts["reader"])
 
+        if selectors and not llm:
+            logging.getLogger("quoth").warning(
+                "Examples are shown to chat models only; the embedded reader does not use them."
+            )
+
         self.feedback_tool = FeedbackTool(reader=embedded)
         self._router = Router(self.settings, bool(llm), selectors.keys())
         self._strategies = {"reader": reader.build(embedded)}
@@ -104,7 +110,14 @@ class Quoth(Runnable[Question, Answer]):
         return_exceptions: bool = False,
         **kwargs: Any,
     ) -> list[Answer]:
-        return self._chain.batch(inputs, config, return_exceptions=return_exceptions)
+        try:
+            return self._chain.batch(inputs, config, return_exceptions=return_exceptions)
+        except InputError:
+            # LangChain does not say which input was at fault.
+            for number, question in enumerate(inputs, 1):
+                with at(f"input {number}"):
+                    self.prepare(question)
+            raise
 
     async def abatch(
         self,

@@ -70,7 +70,7 @@ def _documents(fields: Mapping[str, Any]) -> tuple[Document, ...]:
     if isinstance(given, str | os.PathLike | Document) or not isinstance(given, list | tuple):
         given = [given]
     if not given:
-        raise InputError("there is no document to read; give at least one.")
+        raise InputError("there is no document to read; give `document` or `documents`.")
     return tuple(as_document(item, number) for number, item in enumerate(given, 1))
 
 

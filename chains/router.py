@@ -1,5 +1,6 @@
 """Pick the answer type and the strategy for a question, by rule and with no model call."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from quoth.config import Settings, Strategy
 from quoth.errors import ConfigError
 from quoth.tools import questions
 
+_FILE_NAME = re.compile(r".{1,250}\.(?:txt|md|pdf|docx?|html?|csv|json)", re.IGNORECASE)
 WITH_EXAMPLES = ("few_shot", "feedback")
 
 
@@ -31,6 +33,10 @@ class Router:
         warnings: tuple[str, ...] = ()
         if request.type is None and kind == "verdict" and questions.may_offer_alternatives(request.question):
             warnings = ("Read as a yes-or-no question. To pick between its alternatives, give them as choices.",)
+        if any(_FILE_NAME.fullmatch(text) for text in request.texts):
+            warnings += (
+                "A document's whole text looks like a file name. To read the file, give a Path, or `path` in a batch.",
+            )
         overrides: list[tuple[Strategy | None, str]] = [
             (request.strategy, "asked for with the question"),
             (self._settings.strategy, "set by `strategy`"),

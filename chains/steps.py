@@ -102,7 +102,7 @@ class ChatSteps:
             except CallFailedError as error:
                 return replace(job, error=str(error))
             except UnreadableError as error:
-                fault = f"{error}{' (it was cut off; raise max_tokens)' if reply.cut_off else ''}"
+                fault = "it was cut off before its answer, so raise max_tokens" if reply.cut_off else str(error)
                 messages = (*job.messages, *self._again(job, reply.text.strip()[-_ECHO_CHARACTERS:]))
             else:
                 self._model.keep(job.messages, reply)

@@ -1,5 +1,6 @@
 """`quoth ask`."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,12 +11,14 @@ from quoth.answers import TYPES
 from quoth.cli import options, terminal
 from quoth.errors import InputError, at, one_of
 from quoth.progress import counted
-from quoth.rows import json_rows
+from quoth.rows import json_rows, known_fields
+
+_EXAMPLE = 'as in: quoth ask "Who signed?" contract.txt'
 
 
 def ask(
     question: Annotated[str | None, typer.Argument(metavar="QUESTION", help="Left out with --batch.")] = None,
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="UTF-8 text files.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="UTF-8 text files.")] = None,
     type: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(TYPES)}. Default: inferred.")
     ] = None,
@@ -37,7 +40,13 @@ def ask(
         if not paths[0].exists():
             raise InputError(f"{question}: no such file. With --batch, the questions come from {batch}.")
     elif not batch and (question is None or not paths):
-        raise InputError('give a question and a file, as in: quoth ask "Who signed?" contract.txt')
+        raise InputError(f"give a question and a file, {_EXAMPLE}")
+    elif question and Path(question).suffix and os.path.isfile(question):  # noqa: PTH113 (Path raises on a long name)
+        raise InputError(f"{question} is a file; the question comes first, {_EXAMPLE}")
+    elif (
+        question and paths and len(paths) > 1 and " " not in question and not paths[0].suffix and not paths[0].exists()
+    ):
+        raise InputError(f"{paths[0]}: no such file. Put the question in quote marks, {_EXAMPLE}")
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
@@ -73,7 +82,7 @@ def _completed(fields: Mapping[str, Any], shared: dict[str, Any], documents: lis
     row = {key: value for key, value in fields.items() if value is not None}
     given = {key.strip().lower(): value for key, value in row.items()}
     if not given.keys() & {"document", "documents"}:
-        if not isinstance(path := given.get("path", ""), str):
+        if not isinstance(path := known_fields(row, ["path"]).get("path", ""), str):
             raise InputError("`path` must be text.")
         if path or documents:
             row["documents"] = [folder / path] if path else documents

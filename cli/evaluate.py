@@ -52,7 +52,7 @@ def evaluate(
     finished = list(counted(answers, len(labelled), "Answering"))
     summary = multispanqa.score([e.answers for e in labelled], [a.values for a in finished]) | runs.counts(finished)
     if out:
-        runs.write_summary(out, dataset, qa.settings, summary)
+        runs.write_summary(out, dataset, file, qa.settings, summary)
 
     if json:
         print(jsonlib.dumps(summary))

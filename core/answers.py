@@ -2,7 +2,8 @@
 
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_serializer
+from pydantic_core import to_jsonable_python
 
 AnswerType = Literal["spans", "verdict", "choice", "free"]
 Status = Literal["answered", "not_found", "failed"]
@@ -24,6 +25,11 @@ class Evidence(BaseModel):
     origin: Origin
     metadata: dict[str, Any] = Field(default_factory=dict)
     document: int = Field(default=0, description="Position of the document among those given, from 0.")
+
+    @field_serializer("metadata", when_used="json")
+    def _as_json(self, metadata: dict[str, Any]) -> Any:
+        """A Document's metadata may hold any object."""
+        return to_jsonable_python(metadata, fallback=str, bytes_mode="base64", inf_nan_mode="null")
 
 
 class Usage(BaseModel):

@@ -111,7 +111,8 @@ def _from_variables() -> dict[str, Any]:
     try:
         return EnvSettingsSource(_Variables)()
     except SettingsError as error:
-        raise ConfigError(f"a {_PREFIX} variable that takes a table is not valid JSON: {error}.") from error
+        name = next(name for name in Settings.model_fields if f'"{name}"' in str(error))
+        raise ConfigError(f'{_PREFIX}{name.upper()}: expected a JSON object, such as {{"name": "value"}}.') from error
 
 
 def _checked(values: Mapping[str, Any], place: str) -> dict[str, Any]:

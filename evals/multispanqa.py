@@ -34,7 +34,9 @@ def _row(item: Any, number: int) -> dict[str, Any]:
         else:
             answers = [answer if isinstance(answer, str) else answer[0] for answer in item["answers"]]
     except (LookupError, TypeError, ValueError) as error:
-        raise InputError(f"example {number}: expected `question`, `context`, and `answers` or `label`.") from error
+        raise InputError(
+            f"example {number}: expected `question`, `context`, and `answers` or one `label` for each token."
+        ) from error
     return {
         "id": item.get("id"),
         "question": question,

@@ -46,9 +46,13 @@ def recorded(answers: Iterable[Answer], folder: Path) -> Iterator[Answer]:
             yield answer
 
 
-def write_summary(folder: Path, dataset: str, settings: Settings, scores: Mapping[str, float]) -> None:
+def write_summary(folder: Path, dataset: str, file: Path, settings: Settings, scores: Mapping[str, float]) -> None:
     # An address may carry a password, and a run folder gets passed around.
     used = settings.model_dump(mode="json", exclude={"base_url", "cache_dir"})
     draft = folder / f"{SUMMARY}.partial"
-    draft.write_text(json.dumps({"format": FORMAT, "dataset": dataset, "settings": used, "scores": scores}, indent=2))
+    draft.write_text(
+        json.dumps(
+            {"format": FORMAT, "dataset": dataset, "file": str(file), "settings": used, "scores": scores}, indent=2
+        )
+    )
     draft.replace(folder / SUMMARY)

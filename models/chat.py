@@ -17,7 +17,7 @@ from quoth.config import Settings
 from quoth.models import providers
 from quoth.storage import REPLIES, Store, digest
 
-_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "content_filter", "model_context_window_exceeded"}
+_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _STOP_FIELDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
 _TOO_LONG = re.compile(r"context[ _](?:length|window|size)|too (?:long|many tokens)", re.IGNORECASE)
 _COSTLY = re.compile(r"[\d\W](?<! )")
@@ -68,10 +68,12 @@ class ChatModel:
         if self._cache and isinstance(text := self._cache.get(self._key(messages)), str):
             return Reply(text, False, Usage(cached_calls=1))
         message = self._invoke(messages, config)
+        stops = {str(message.response_metadata.get(field)).lower() for field in _STOP_FIELDS}
+        if stops & {"content_filter", "refusal"}:
+            raise CallFailedError(f"{self.name}: the provider's content filter stopped the reply.")
         used = message.usage_metadata or {"input_tokens": 0, "output_tokens": 0}
-        cut_off = any(str(message.response_metadata.get(field)).lower() in _CUT_OFF for field in _STOP_FIELDS)
         usage = Usage(calls=1, input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])
-        return Reply(str(message.text), cut_off, usage)
+        return Reply(str(message.text), bool(stops & _CUT_OFF), usage)
 
     def keep(self, messages: Sequence[BaseMessage], reply: Reply) -> None:
         """Cache a reply that proved readable. A bad one is not kept, so that asking again can succeed."""
@@ -96,7 +98,13 @@ class ChatModel:
     def _describe(self, error: Exception) -> str:
         cause = " ".join(str(error).split())[:400]
         where = re.sub(r"//[^/]*@", "//", providers.address(self._model))
-        remedy = " Set context_window to the model's real window." if _TOO_LONG.search(cause) else ""
+        remedy = ""
+        if _TOO_LONG.search(cause):
+            remedy = " Set context_window to the model's real window."
+        elif getattr(error, "status_code", None) == 404:
+            remedy = " Check the model's name and base_url, which for OpenAI's protocol ends in /v1."
+        elif isinstance(error, LookupError | TypeError | AttributeError):
+            remedy = " The server's response may not be a chat completion."
         return f"{self.name}{f' at {where}' if where else ''}: {type(error).__name__}: {cause}{remedy}"
 
 

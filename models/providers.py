@@ -31,6 +31,8 @@ def build(name: str, settings: Settings) -> BaseChatModel:
         chat: BaseChatModel = init_chat_model(model, model_provider=provider, **arguments)
     except Exception as error:  # every provider's package has its own errors
         cause = " ".join(str(error).split())
+        if "Unsupported provider" in cause:
+            cause = f"{provider!r} is not a provider. Put one in front, as in ollama:{name}."
         raise ConfigError(f"llm: cannot set up {name}: {cause}") from error
     return chat
 

@@ -22,11 +22,18 @@ _QUOTE_LINE = re.compile(
 )
 _IN_QUOTE_MARKS = re.compile(r'"([^"\n]+)"|“([^“”\n]+)”')
 _ELLIPSIS = re.compile(r"\s*\[?(?:\.\.\.|…)\]?\s*")
+_SOURCE = r"(?:the|this) (?:provided |given )?(?:document|text|passage|record|note|context|information)s?"
+_TOLD = r"(?:stated|mentioned|specified|given|found|provided|documented|recorded|available)"
 _SILENT = (
-    r"not (?:stated|mentioned|specified|given|found|provided|documented|recorded)(?: in the \w+)?|unknown|unanswerable"
-    r"|no (?:answers?|information)(?: (?:found|given))?|cannot be determined|(?:insufficient|not enough) information"
-    r"|the (?:document|text|passage|record) does(?: not|n't) (?:say|state|mention|specify)[^.,;]*"
+    rf"(?:(?:it|this|that|there) is |it |this )?"
+    rf"(?:not {_TOLD}|unknown|unclear|unanswerable|(?:cannot|can't) be (?:determined|answered)"
+    rf"|no (?:answers?|information|mention)(?: is)?(?: {_TOLD})?|(?:insufficient|not enough) information)"
+    rf"(?:(?: (?:of|about|on) [^.,;]{{1,80}})? (?:in|from) {_SOURCE})?"
+    rf"|{_SOURCE} (?:does(?: not|n't) (?:say|state|mention|specify|provide|give|contain|explain)|gives no)[^.,;]*"
 )
+_REFUSAL = re.compile(r"(?:I(?:'m| am) )?sorry\b|I (?:can't|cannot|won't|am unable|'m unable|apologi)|As an AI", re.I)
+_BOXED = re.compile(r"\$?\\boxed\{(?:\\text\{)?([^{}]*)\}\}?\$?")
+_HEDGE = re.compile(r"\b(?:no|not|neither|either|or|both|maybe|perhaps|than|if|unless|except)\b|n['’]t\b|\bnon-", re.I)
 _NOTHING = re.compile(rf"(?:{_SILENT}|none|nothing|n/a|not applicable)(?:$|[.!]|\s+[-–—(])", re.IGNORECASE)
 _VERDICT_WORDS = {"yes": "yes", "no": "no", "not_applicable": r"not[ _-]applicable|n/a"}
 _VALUE_ENDS = r"""[*_`"”'\]}]*(?:$|[.,;:!](?!\w)|\s+[-–(]|\s*—|\s+(?:because|since)\b)"""
@@ -58,6 +65,7 @@ def parse(
 ) -> Claim:
     """Read a reply. `cut_off` says that the provider stopped it, so its last words may be incomplete."""
     text = _FENCE.sub("", _without_thinking(reply.replace("\r\n", "\n")))
+    text = _BOXED.sub(r"\1", text)
     if cut_off:
         text = text.rpartition("\n")[0]
     if not (text := text.strip()):
@@ -81,7 +89,9 @@ def parse(
     elif type == "verdict":
         found = _option(own_words, after, {v: _VERDICT_WORDS[v] for v in choices or VERDICTS})
     else:
-        found = _option(own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices})
+        found = _option(
+            own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices}, loosely=True
+        )
     return Claim(found, _quotes(text, in_document), text)
 
 
@@ -140,14 +150,17 @@ def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
     value = value.removesuffix("**") if value.count("**") % 2 else value
     if not any(character.isalnum() for character in value):
         raise UnreadableError('nothing follows "Answer:"')
+    if _REFUSAL.match(value.replace("’", "'")) and not in_document(value):
+        raise UnreadableError("it is a refusal")
     if re.fullmatch(rf"(?:{_SILENT}|n/a)(?:[.!].*|\s+[-–—(].*)?", value, re.IGNORECASE):
         return []
     return [value.removesuffix(".") if len(value.split()) <= 3 and value.count(".") < 3 else value]
 
 
-def _option(text: str, after: str | None, options: dict[str, str]) -> list[str]:
+def _option(text: str, after: str | None, options: dict[str, str], *, loosely: bool = False) -> list[str]:
     if after is not None:
         lines = [after.strip().partition("\n")[0]]
+        lines += [_one_named(lines[0], options)] if loosely else []
     else:
         own = text.strip().split("\n")
         lines = [own[0], own[-1], *(rest.partition("\n")[0] for rest in _SAID_IN_PASSING.split(text)[1:])]
@@ -155,6 +168,13 @@ def _option(text: str, after: str | None, options: dict[str, str]) -> list[str]:
     if len(found) != 1:
         raise UnreadableError("it gives more than one answer" if found else "it gives none of the possible answers")
     return [value for value in found if value]
+
+
+def _one_named(line: str, options: dict[str, str]) -> str:
+    """The option in a short line such as "the left wrist", if it names just one and does not hedge."""
+    named = [value for value, words in options.items() if re.search(rf"(?<![\w-]){words}(?![\w-])", line, re.I)]
+    is_plain = len(named) == 1 and len(line.split()) <= len(named[0].split()) + 2 and not _HEDGE.search(line)
+    return named[0] if is_plain and re.match(r"\W*(?:the|an?|his|her|its) ", line, re.I) else ""
 
 
 def _leading_options(line: str, options: dict[str, str]) -> list[str]:

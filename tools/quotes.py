@@ -18,12 +18,20 @@ _INSIDE = regex.compile(
             # 5|-|10 mg and 2024|-|03-05, but each end of "1914-1918" is a year of its own
             rf"(?<=\d)(?={DASH}\d)(?!(?<=(?<![\d-])[12]\d{{3}}).[12]\d{{3}}\b)",
             rf"(?<=\d{DASH})(?=\d)(?!(?<=(?<![\d-])[12]\d{{3}}.)[12]\d{{3}}\b)",
+            r"(?<=\d ?\p{L}{1,4})(?=/\p{L})|(?<=\d ?\p{L}{1,4}/)(?=\p{L})",  # 5 mg|/|kg
             rf"(?<=\b(?:non|un|anti|not|no){_HYPHEN})(?=\w)",  # non-|smoker
+            rf"(?<=\b(?:non|un|anti|not|no))(?={_HYPHEN}\w)",  # non|-smoker
             rf"(?<=\w)(?={_HYPHEN}(?:free|less|negative)\b)",  # pain|-free
+            rf"(?<=\w{_HYPHEN})(?=(?:free|less|negative)\b)",  # pain-|free
         ]
     ),
     regex.V1 | regex.IGNORECASE,
 )
+
+
+def is_inside(text: str, offset: int) -> bool:
+    """Whether a quote that began or ended at `offset` would cut a word, number, unit or negation."""
+    return bool(_INSIDE.match(text, offset))
 
 
 class Locator:
@@ -43,7 +51,7 @@ class Locator:
             keys, starts, ends = self._reading(frozenset(pairs & self._broken))
             for first in _occurrences(wanted, keys):
                 span = Span(starts[first], ends[first + len(wanted) - 1])
-                if not any(_INSIDE.match(self.text, edge) for edge in span):
+                if not any(is_inside(self.text, edge) for edge in span):
                     yield span
 
     def find(self, quote: str) -> Span | None:

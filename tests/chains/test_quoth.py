@@ -42,7 +42,14 @@ def test_evidence_names_its_document_and_offsets_refer_to_the_text_as_loaded(scr
 
 def test_a_string_is_text_even_if_a_file_has_that_name(scripted):
     Path("notes.txt").write_text("apixaban")
-    assert Quoth(scripted("1. apixaban")).invoke({**ASKED, "documents": ["notes.txt"]}).reason == "unverified"
+    answer = Quoth(scripted("1. apixaban")).invoke({**ASKED, "documents": ["notes.txt"]})
+    assert answer.reason == "unverified"
+    assert "looks like a file name" in answer.warnings[0]
+
+
+def test_any_metadata_can_be_printed_as_json(scripted):
+    answer = Quoth(scripted("1. apixaban")).invoke({**ASKED, "documents": [Document(TEXT, metadata={"kind": int})]})
+    assert json.loads(answer.model_dump_json())["evidence"][0]["metadata"] == {"kind": "<class 'int'>"}
 
 
 def test_a_repeated_value_is_cited_where_it_answers_the_question(scripted):
@@ -102,7 +109,7 @@ def test_one_failure_leaves_the_rest_of_a_batch_in_order(scripted):
 
 def test_bad_input_in_a_batch_stops_it_before_any_call_unless_errors_are_wanted(scripted):
     model = scripted("1. apixaban")
-    with pytest.raises(QuothError):
+    with pytest.raises(QuothError, match="input 2: the question is empty"):
         Quoth(model).batch([ASKED, {**ASKED, "question": ""}])
     assert model.seen == []
     good, bad = Quoth(model).batch([ASKED, {**ASKED, "question": ""}], return_exceptions=True)

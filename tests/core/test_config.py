@@ -39,7 +39,9 @@ def test_a_fault_in_the_file_is_named(content, message):
         load_settings()
 
 
-@pytest.mark.parametrize(("name", "message"), [("QUOTH_STRATGY", "QUOTH_STRATEGY"), ("QUOTH_RETRIES", "integer")])
+@pytest.mark.parametrize(
+    ("name", "message"), [("QUOTH_STRATGY", "QUOTH_STRATEGY"), ("QUOTH_RETRIES", "integer"), ("QUOTH_ROUTES", "JSON")]
+)
 def test_a_fault_in_a_variable_is_named(name, message, monkeypatch):
     monkeypatch.setenv(name, "cot")
     with pytest.raises(QuothError, match=f"{name}: .*{message}"):

@@ -85,6 +85,7 @@ def test_each_call_waits_for_the_rate_limiter(scripted, monkeypatch):
         ("anthropic:claude", "set ANTHROPIC_API_KEY"),
         ("gpt-4o-mini", "expected provider:model"),
         ("opnai:m", "did you mean 'openai'"),
+        ("llama3.2:3b", "ollama:llama3.2:3b"),
         ("groq:m", "langchain-groq"),
     ],
 )

@@ -99,6 +99,7 @@ def test_the_last_line_of_a_cut_off_reply_is_not_trusted():
         ("Answer: not_applicable", ["not_applicable"]),
         ("Answer: not stated", []),
         ("Answer: No information given.", []),
+        ("Answer: No mention in the document", []),
         ("Answer: no\nQuote: The form reads: Answer: yes to all.", ["no"]),
         ('Quote: "Warfarin was stopped in May." Answer: yes', ["yes"]),
     ],
@@ -134,6 +135,7 @@ def test_a_verdict_outside_the_choices_is_unreadable():
     ("reply", "values"),
     [
         ("Answer: MILD", ["mild"]),
+        ("Answer: a mild case", ["mild"]),
         ("Answer: **mild, improving**.", ["mild, improving"]),
         ("Answer: - C++ (new)", ["C++ (new)"]),
         ("Answer: unknown", ["Unknown"]),
@@ -156,6 +158,11 @@ def test_a_choice_is_spelt_as_it_was_given(reply, values):
         ("So the answer is 3.", ["3"]),
         ("Answer: None", ["None"]),
         ("Answer: not stated.", []),
+        ("Answer: No information is provided.", []),
+        ("Answer: There is no mention of the reason in the document.", []),
+        ("Answer: It cannot be determined from the text.", []),
+        ("Answer: No information was shared with the bank.", ["No information was shared with the bank."]),
+        (r"The final answer is $\boxed{4}$", ["4"]),
     ],
 )
 def test_free_answers(reply, values):
@@ -186,3 +193,12 @@ def test_a_quote_with_an_ellipsis_is_checked_piece_by_piece():
 def test_an_invented_quote_is_kept_for_checking_but_a_turn_of_phrase_is_not():
     reply = 'The phrase "on blood thinners" fits.\n1. "She takes heparin daily."\nQuote: none\nAnswer: yes'
     assert read(reply, "verdict").quotes == ["She takes heparin daily."]
+
+
+@pytest.mark.parametrize(
+    ("reply", "type"),
+    [("Answer: I’m sorry, I can’t give medical advice.", "free"), ("Answer: a not mild case", "choice")],
+)
+def test_a_refusal_or_a_denied_option_is_no_answer(reply, type):
+    with pytest.raises(UnreadableError):
+        read(reply, type, choices=["mild", "severe"])

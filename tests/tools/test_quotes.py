@@ -55,6 +55,7 @@ def test_typography_is_crossed(quote, text, words):
         ("+3", "a change of -3"),
         ("5 mU", "give 5 MU"),
         ("5 MW", "a laser of 5 mW"),
+        ("5 mg", "give 5 mg/kg daily"),
         ("102", "about 10² cells"),
         ("12", "vitamin B12"),
         ("tension", "has hypertension"),

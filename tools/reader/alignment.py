@@ -7,7 +7,8 @@ from quoth.documents.sentences import index_at, sentences
 from quoth.documents.spans import Span
 from quoth.models.t5 import UNKNOWN
 from quoth.retrievers.terms import content_terms
-from quoth.tools.reader.enumerations import split, trimmed
+from quoth.tools.reader.edges import trimmed
+from quoth.tools.reader.enumerations import split
 from quoth.tools.reader.view import plain
 from quoth.tools.typography import tokens
 

@@ -9,11 +9,12 @@ import regex
 
 from quoth.documents.sentences import around
 from quoth.documents.spans import Span
-from quoth.retrievers.terms import words
 from quoth.tools.reader.alignment import Aligner
-from quoth.tools.reader.enumerations import NAME, is_name, name_ending, split, trimmed
+from quoth.tools.reader.edges import trimmed
+from quoth.tools.reader.enumerations import NAME, is_name, name_ending, split
 from quoth.tools.reader.places import REGIONS
 from quoth.tools.reader.siblings import siblings
+from quoth.tools.typography import tokens
 
 # Flattens the beams' probabilities. The likeliest often names one item, and the unlikely ones the rest.
 _TEMPERATURE = 3
@@ -52,7 +53,9 @@ class Candidate:
 
 
 def key(value: str) -> str:
-    return " ".join(word for place, word in enumerate(words(value)) if place or word not in ("the", "a", "an"))
+    """Equal for values that differ in typography, punctuation or a leading article, but not for -5 and 5."""
+    kept = [word for word, _, _ in tokens(value) if word in "+#" or any(character.isalnum() for character in word)]
+    return " ".join(kept[1:] if kept[1:] and kept[0] in ("the", "a", "an") else kept)
 
 
 def gather(aligned: Sequence[tuple[float, list[Span]]], aligner: Aligner) -> list[Candidate]:
@@ -102,7 +105,11 @@ def cores(text: str, span: Span) -> Iterator[Span]:
         yield Span(lead_in.end(), span.end)
     name = name_ending(text, span.end)
     described = text[span.start : name.start].split() if name and name.start > span.start else []
-    is_description = 0 < len(key(" ".join(described)).split()) <= 4 and not {"and", "or"} & set(described)
+    is_description = (
+        key(" ".join(described)) not in ("", "the", "a", "an")
+        and len(described) <= 5
+        and not {"and", "or"} & set(described)
+    )
     if name and " " in name.of(text) and is_description and described[-1].isalpha():
         yield name
 

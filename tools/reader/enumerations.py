@@ -4,6 +4,7 @@ import regex
 
 from quoth.documents.sentences import BULLET
 from quoth.documents.spans import Span
+from quoth.tools.reader.edges import trimmed
 from quoth.tools.reader.places import REGIONS
 
 _CAPITALISED = r"\p{Lu}(?:\.\p{Lu})*(?:\.|[\w]*(?:(?:['’]| ?- ?)\w+)*)(?:(?<=\b(?:Dr|Mr|Mrs|Ms|St|Jr|Sr|Prof|Inc))\.)?"
@@ -11,11 +12,12 @@ _PARTICLE = r"(?:of(?: the)?|de(?: la)?|del|da|di|du|van(?: der?)?|von|la|le|bin
 NAME = rf"{_CAPITALISED}(?:[ ](?:{_PARTICLE}[ ])?{_CAPITALISED})*+"
 CONJUNCTION = r"(?:and/or|and|or|as well as|along with|plus)"
 _SEPARATOR = regex.compile(
-    rf"(?P<major>\s*(?:;|\||\t|\n[ \t]*(?:{BULLET}|\n)|(?<=[|\t][^\n]{{0,200}})\n)\s*(?:{CONJUNCTION}\s+)?)"
+    rf"(?P<major>\s*(?:;|\||\t|\n[ \t]*(?:{BULLET}|\n|(?=\p{{Lu}}[\w ]{{0,30}}: ))|"
+    rf"(?<=[|\t][^\n]{{0,200}})\n)\s*(?:{CONJUNCTION}\s+)?)"
     rf"|(?P<serial>\s*,\s+{CONJUNCTION}\s+)|(?P<comma>\s*,\s+)|(?P<conjunction>\s+{CONJUNCTION}\s+)"
 )
 _ENCLOSED = regex.compile(r"""\([^()]*\)|\[[^\[\]]*\]|“[^“”]*[^“”,]”|``[^`]*?[^,] ''|(?<!\S)"[^"]*[^", ]\"""")
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
+MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b\.?"
 _FIRM = (
     r"(?:Inc|Ltd|LLC|LLP|L\.P|PLC|plc|Co|Corp|GmbH|Company|Limited|Sons|Partners|Associates|Brothers|Group|Holdings)\b"
 )
@@ -23,8 +25,8 @@ _BODY = r"(?:Department|Ministry|Office|Board|Bureau|Institute|School|College|Co
 # Each pair is what may stand before and after a comma, or an "and", that lies inside one value.
 _INNER_COMMAS = [
     (rf"(?<!\p{{Lu}}\w* )\b(?!{_FIRM})\p{{Lu}}\w+", rf"\p{{Lu}}\w+ (?:&|and) \p{{Lu}}\w+ {_FIRM}"),
-    (rf"{_MONTH} \d{{1,2}}(?:st|nd|rd|th)?|{_MONTH}", r"\d{4}\b"),
-    (r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", rf"{_MONTH} \d|\d{{1,2}}\w* {_MONTH}"),
+    (rf"{MONTH} \d{{1,2}}(?:st|nd|rd|th)?|{MONTH}", r"\d{4}\b"),
+    (r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", rf"{MONTH} \d|\d{{1,2}}\w* {MONTH}"),
     (
         r"",
         rf"{_FIRM}|(?:Jr|Sr|II|III|Esq|PhD|Ph\.D|MD|M\.D|RN|DC|D\.C)\b|(?:which|who|whose|where|not|but)\b",
@@ -55,7 +57,6 @@ _INNER = {
     ]
 }
 _NAME = regex.compile(NAME)
-_PAIRS = ("(", ")"), ("[", "]"), ("“", "”"), ("{", "}")
 
 
 def separators(text: str, span: Span) -> list[tuple[str, Span]]:
@@ -86,25 +87,6 @@ def split(text: str, span: Span) -> list[Span]:
     starts, ends = [span.start, *(gap.end for gap in gaps)], [*(gap.start for gap in gaps), span.end]
     items = (trimmed(text, Span(start, end)) for start, end in zip(starts, ends, strict=True))
     return [item for item in items if any(character.isalnum() for character in item.of(text))]
-
-
-def trimmed(text: str, span: Span) -> Span:
-    """`span` without stray punctuation, but with the signs and closing brackets that belong to it."""
-    start, end = span.stripped(text, " \t\n,;:|*\"'`“”‘’")
-    if text[start:end].endswith(".") and not regex.search(r"\b(?:\w\.\w|Jr|Sr|Inc)\.\Z", text[start:end]):
-        start, end = Span(start, end - 1).stripped(text)
-    if sign := regex.search(r"(?:[<>≤≥~]\s?)?(?:(?:\b[A-Z]{1,2})?\p{Sc} ?|#)?\Z", text[max(start - 6, 0) : start]):
-        start -= len(sign[0]) * text[start : start + 1].isdigit()
-    if unit := regex.match(
-        r"(?<=\d) ?(?:[%°]|\p{Sc}(?! ?\d))|(?<=\b\w\.\w|\bJr|\bSr|\bInc)\.|\++(?!\w)", text, pos=end
-    ):
-        end = unit.end()
-    for left, right in (*_PAIRS, ('"', '"')):
-        inner = text[start:end]
-        unclosed = inner.count(left) % 2 if left == right else inner.count(left) > inner.count(right)
-        if unclosed and (closer := regex.match(rf" ?{regex.escape(right)}", text, pos=end)):
-            end = closer.end()
-    return Span(start, end)
 
 
 def is_name(words: str) -> bool:

@@ -3,19 +3,24 @@
 import re
 from dataclasses import replace
 
+import regex
+
 from quoth.documents.sentences import BULLET, sentence_of
 from quoth.documents.spans import Span
-from quoth.documents.windows import Passage
+from quoth.documents.windows import Passage, merged
 from quoth.tools.findings import Finding
 from quoth.tools.questions import wants_arithmetic, wants_count, wants_explanation
+from quoth.tools.reader.enumerations import MONTH
 from quoth.tools.reader.kinds import NUMBER, UNIT
 from quoth.tools.reader.query import Query
 
 _STEPS = re.compile(rf"(?:\s*\n[ \t]*{BULLET}.*(?:\n[ \t]+\S.*)*)+")
+_IN_DATE = regex.compile(rf"\d{{1,2}}(?:st|nd|rd|th)? {MONTH}|(?<={MONTH} (?:\d{{1,2}}, )?)\d|\d+[/:]\d")
 _WORKED_OUT = re.compile(
     r"\b(?:total\w*|sum|altogether|in all|combined|average\w*|difference|more|less|fewer|\w+er than)\b",
     re.IGNORECASE,
 )
+_MOST_SENTENCES = 3
 _CANNOT_COUNT = (
     "The embedded reader gives numbers that the text states, and does not count or calculate. A chat model can."
 )
@@ -32,8 +37,7 @@ def as_free(query: Query, spans: Finding) -> Finding:
     if counts and not _is_stated(query.question, text, place.span):
         return Finding(reason="unsure", retrieved=spans.quoted, warnings=(_CANNOT_COUNT,))
     if wants_explanation(query.question) and not counts:
-        whole = Passage(place.document, _with_steps(text, sentence_of(place.span, text)))
-        return Finding((" ".join(whole.of(query.texts).split()),), quoted=(whole,))
+        return _explained(query, spans)
     if counts and len(spans.values) > 1:
         others = "; ".join(other.of(query.texts) for other in spans.quoted[1:])
         return replace(
@@ -45,10 +49,23 @@ def as_free(query: Query, spans: Finding) -> Finding:
     return replace(spans, values=(", ".join(spans.values),))
 
 
+def _explained(query: Query, spans: Finding) -> Finding:
+    """The sentences that hold the spans. They are right whenever the spans are, so the confidence carries over."""
+    is_how = re.search(r"\bhow\b(?! come)", query.question, re.IGNORECASE)
+    found = []
+    for document, span in spans.quoted[:_MOST_SENTENCES]:
+        text = query.texts[document]
+        sentence = sentence_of(span, text)
+        has_steps = is_how or sentence.of(text).endswith(":")
+        found.append(Passage(document, _with_steps(text, sentence) if has_steps else sentence))
+    value = " ".join(word for passage in merged(found, query.texts) for word in passage.of(query.texts).split())
+    return replace(spans, values=(value,), quoted=tuple(dict.fromkeys(found)))
+
+
 def _is_stated(question: str, text: str, span: Span) -> bool:
     """Whether the text gives this number for what is asked, rather than holding the same digits by chance."""
     number = re.compile(NUMBER, re.IGNORECASE).search(text, *span)
-    if not number:
+    if not number or _IN_DATE.match(text, number.start()):
         return False
     if wants_arithmetic(question):
         return bool(_WORKED_OUT.search(sentence_of(span, text).of(text)))

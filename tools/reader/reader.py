@@ -26,6 +26,7 @@ from quoth.tools.reader.query import Query
 _WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
 BEAMS = 18
 _MOST_UNKNOWN_LETTERS = 0.2
+_LOW_CONFIDENCE = 0.2
 
 Task = tuple[Query, Sequence[Passage]]
 
@@ -112,6 +113,8 @@ class Reader:
             finding = replace(finding, retrieved=tuple(dict.fromkeys(wider)))
         if (self.settings.reader, self.prompt.label) != (self._calibration.model, self._calibration.prompt):
             finding = replace(finding, confidence=None)
+        if finding.values and finding.confidence is not None and finding.confidence < _LOW_CONFIDENCE:
+            finding = replace(finding, warnings=(*finding.warnings, "This answer is probably wrong or incomplete."))
         if not any(map(self._is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])):
             return finding
         warning = "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."

@@ -8,7 +8,8 @@ import regex
 
 from quoth.documents.sentences import BULLET
 from quoth.documents.spans import Span
-from quoth.tools.reader.enumerations import NAME, is_name, name_ending, separators, trimmed
+from quoth.tools.reader.edges import ITEM_NUMBER, trimmed
+from quoth.tools.reader.enumerations import NAME, is_name, name_ending, separators
 
 _ASIDE = r"(?:\s*\([^()]*\))?"
 _QUOTE = r"""[\s"'`“”]*"""
@@ -25,6 +26,9 @@ _LINKS = (
 _PHRASE_START = regex.compile(rf".+?(?=\s+{_LINKS}\b|\s*[.:()—–]|\s+--|$)", regex.DOTALL)
 _PHRASE_END = regex.compile(rf"(?:.*(?:\b{_LINKS}\s|[:(—–]|--))?\s*(.+)", regex.DOTALL)
 _BULLET_LINE = regex.compile(rf"^([ \t]*)(?:{BULLET})(.*(?:\n[ \t]+(?!{BULLET})\S.*)*)", regex.MULTILINE)
+_LETTERED = regex.compile(
+    rf"(?<!\S){ITEM_NUMBER}\s+(\w.*?)(?=[;,]?(?:\s+(?:and|or))?\s+{ITEM_NUMBER}|;|\Z)", regex.DOTALL
+)
 _LONGEST_ITEM_WORDS = 12
 
 
@@ -35,13 +39,19 @@ class Sibling(NamedTuple):
 
 
 def siblings(text: str, value: Span, sentence: Span) -> list[Sibling]:
-    if bulleted := _bullets(text, value):
-        return [Sibling(span, True) for span in bulleted]
+    if marked := _bullets(text, value) or _lettered(text, value, sentence):
+        return [Sibling(span, True) for span in marked]
     after = list(_following(text, value, sentence))
     before = list(_preceding(text, value, sentence))
     closed = any(kind != "comma" for kind, _ in before + after)
     spans = (trimmed(text, span) for _, span in before + after)
     return [Sibling(span, closed) for span in spans if any(character.isalnum() for character in span.of(text))]
+
+
+def _lettered(text: str, value: Span, sentence: Span) -> list[Span]:
+    """The items of "(a) this; (b) that; and (c) the other"."""
+    items = [trimmed(text, Span(*item.span(1))) for item in _LETTERED.finditer(text, *sentence)]
+    return [item for item in items if not item.overlaps(value)] if any(map(value.overlaps, items)) else []
 
 
 def _bullets(text: str, value: Span) -> list[Span]:

@@ -10,6 +10,8 @@ from quoth.retrievers.terms import FUNCTION_WORDS
 _BULLET = re.compile(BULLET)
 _RULE = re.compile(r"[\s|:=+_*-]+")
 _CELL_GAP = re.compile(r"\||\t")
+_QUOTED_MAIL = re.compile(r"^(?:> ?)+(?![\s\d$€£=])", re.MULTILINE)
+_LINK = re.compile(r"\[([^\[\]]+)\](?=\(https?:)")
 _LONGEST_HEADING = 60
 _MARKS = str.maketrans(
     dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’", "'") | {"{": "(", "}": ")", "−": "-", "‑": "-"}
@@ -34,6 +36,7 @@ def view(text: str, span: Span) -> str:
 
 
 def plain(text: str) -> str:
+    text = _QUOTED_MAIL.sub("", _LINK.sub(r"\1", text))
     text = _UNSPELT.sub(lambda sign: _SPELT[sign[0]], text.translate(_MARKS))
     text = re.sub(r"\*\*|\u00ad\s*", "", re.sub(r"(?<=[a-z])-\n *(?=[a-z])", "", text))
     return re.sub(r" (?=[,.;:!?](?!\d)|[%)\]]|'s\b|n't\b)|(?<=[(\[$]) ", "", " ".join(text.split()))

@@ -43,6 +43,8 @@ def test_one_value_is_not_split(value):
         ("$1,250,000 and $40,000", ["$1,250,000", "$40,000"]),
         ("salt and pepper, oil, or butter", ["salt and pepper", "oil", "butter"]),
         ("rest, at home; ice", ["rest, at home", "ice"]),
+        ("(i) pay rent; (ii) sweep; and (iii) report damage", ["pay rent", "sweep", "report damage"]),
+        ("Ann Lee\nSigned: Bo Day", ["Ann Lee", "Signed: Bo Day"]),
         ("aspirin\n- heparin", ["aspirin", "heparin"]),
     ],
 )
@@ -56,6 +58,7 @@ def test_a_list_is_split(text, items):
         ("It was written by Ann Lee, Bo Day and producer Cy Fox in May.", "Bo Day", {"Ann Lee", "Cy Fox"}),
         ("The kit includes gauze, tape and scissors for cutting.", "gauze", {"tape", "scissors"}),
         ("Now:\n- aspirin 75 mg\n- heparin 5 U\n\nPast:\n- insulin", "aspirin", {"heparin"}),
+        ("He must (a) pay rent, (b) sweep; and (c) lock up.", "pay rent", {"sweep", "lock up"}),
         ("Ann Lee wrote it, and Bo Day sang it.", "Ann Lee", set()),
     ],
 )

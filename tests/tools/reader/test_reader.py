@@ -31,6 +31,7 @@ def ask(qa, question, *texts, **more):
         ("When was the warehouse bought?", DEAL, ["March 3, 2021"]),
         ("Who approved the deal?", DEAL, ["Ann Lee", "Omar Bell", "Zoë Šimić"]),
         ("Which items should we bring?", BULLETS, ["tent", "stove", "sleeping bag", "compass"]),
+        ("Which languages does it support?", "It supports C++, C# and .NET.", ["C++", "C#", ".NET"]),
         ("What is the price of the Team plan?", TABLE, ["$45"]),
         ("Did Northwind buy the warehouse?", DEAL, ["yes"]),
         ("Are pets allowed on the site?", DEAL, ["no"]),
@@ -68,6 +69,7 @@ def test_a_stated_number_is_given_but_nothing_is_counted_or_added(reader):
     assert "14" in ask(reader, "How many loading bays are there?", DEAL).values[0]
     for question, text in [
         ("How many drugs were stopped?", "Warfarin and aspirin were stopped for 2 weeks."),
+        ("How many speakers are there?", "On Tuesday 4 June, Ann Lee, Bo Day and Cy Fox will speak."),
         ("How much was paid in total?", "Ann paid $10 in May and $25 in June."),
     ]:
         answer = ask(reader, question, text)
@@ -138,3 +140,19 @@ def test_odd_text_never_crashes_it_or_yields_words_that_are_not_there(reader, te
     answer = ask(reader, "Who signed?", text)
     assert answer.status != "failed"
     assert all(value and value in text for value in answer.values)
+
+
+def test_how_gets_all_its_steps_and_why_only_its_sentence(reader):
+    steps = "To reset the router:\n1. Unplug it.\n2. Wait ten seconds.\n3. Plug it in."
+    assert (
+        "Unplug it. 2. Wait ten seconds. 3. Plug it in." in ask(reader, "How do I reset the router?", steps).values[0]
+    )
+    notes = "1. Rent is due monthly.\n2. He was evicted because he did not pay.\n3. Pets are not allowed."
+    [why] = ask(reader, "Why was he evicted?", notes).values
+    assert "because he did not pay" in why
+    assert "Pets" not in why
+
+
+def test_a_name_is_whole_across_the_marks_of_quoted_mail(reader):
+    mail = "> Thanks for the list of rooms, which looks right. I have asked Carlos\n> Mendes to book the coach."
+    assert ask(reader, "Who will book the coach?", mail).values == ["Carlos\n> Mendes"]
