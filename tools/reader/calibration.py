@@ -20,11 +20,14 @@ class Calibration:
     def load(cls) -> "Calibration":
         return cls(**json.loads(FILE.read_bytes()))
 
-    def chance(self, of: str, features: Features, *, among: int = 1) -> float:
-        """`among` is the number of windows read. The more there are, the likelier one looks right by accident."""
+    def chance(self, of: str, features: Features) -> float:
         weights = self.coefficients[of]
-        total = sum(weights.get(name, 0) * value for name, value in features.items()) - math.log(among) / 2
-        return (1 + math.tanh(total / 2)) / 2
+        return (1 + math.tanh(sum(weights.get(name, 0) * value for name, value in features.items()) / 2)) / 2
+
+
+def among(windows: int, chance: float) -> float:
+    """A window's chance, discounted: the more windows were read, the likelier one looks right by accident."""
+    return chance / (chance + (1 - chance) * math.cbrt(windows))
 
 
 def log_odds(probability: float) -> float:

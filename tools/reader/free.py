@@ -50,7 +50,7 @@ def as_free(query: Query, spans: Finding) -> Finding:
 
 
 def _explained(query: Query, spans: Finding) -> Finding:
-    """The sentences that hold the spans. They are right whenever the spans are, so the confidence carries over."""
+    """The sentences that hold the spans. The spans' confidence is of their exact wording, so it does not apply."""
     is_how = re.search(r"\bhow\b(?! come)", query.question, re.IGNORECASE)
     found = []
     for document, span in spans.quoted[:_MOST_SENTENCES]:
@@ -59,7 +59,7 @@ def _explained(query: Query, spans: Finding) -> Finding:
         has_steps = is_how or sentence.of(text).endswith(":")
         found.append(Passage(document, _with_steps(text, sentence) if has_steps else sentence))
     value = " ".join(word for passage in merged(found, query.texts) for word in passage.of(query.texts).split())
-    return replace(spans, values=(value,), quoted=tuple(dict.fromkeys(found)))
+    return replace(spans, values=(value,), quoted=tuple(dict.fromkeys(found)), confidence=None)
 
 
 def _is_stated(question: str, text: str, span: Span) -> bool:

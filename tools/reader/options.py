@@ -8,7 +8,7 @@ from quoth.prompts import Prompt
 from quoth.retrievers.passages import best_sentences
 from quoth.retrievers.terms import content_terms
 from quoth.tools.findings import Finding
-from quoth.tools.reader.calibration import Calibration, Features, log_odds
+from quoth.tools.reader.calibration import Calibration, Features, among, log_odds
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import plain
 
@@ -61,7 +61,7 @@ class Scores:
 def conclude(query: Query, windows: Sequence[Scores], calibration: Calibration) -> Finding:
     readings = [
         (
-            calibration.chance(f"{query.type}_stated", w.stated_features(), among=len(windows)),
+            calibration.chance(f"{query.type}_stated", w.stated_features()),
             *w.option(calibration),
             w.passage,
         )
@@ -70,12 +70,13 @@ def conclude(query: Query, windows: Sequence[Scores], calibration: Calibration) 
     stated, value, chance, passage = max(readings, key=lambda reading: reading[0] * reading[2])
     if stated < _ABSENT:
         return Finding(reason="absent", confidence=1 - stated)
+    stated = among(len(windows), stated)
 
     def evidence(*passages: Passage) -> tuple[Passage, ...]:
         wanted = f"{query.question} {value if query.type == 'choice' else ''}"
         return tuple(s for p in passages for s in best_sentences(wanted, [p], query.texts, count=3) or [p])
 
-    if against := [other for s, v, c, other in readings if v != value and s * c > _CONFLICT]:
+    if against := [other for s, v, c, other in readings if v != value and among(len(windows), s) * c > _CONFLICT]:
         return Finding(
             reason="unsure",
             retrieved=evidence(passage, against[0]),

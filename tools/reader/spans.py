@@ -11,13 +11,13 @@ from quoth.tools.findings import Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader import features
 from quoth.tools.reader.alignment import Aligner
-from quoth.tools.reader.calibration import Calibration, Features, log_odds
+from quoth.tools.reader.calibration import Calibration, Features, among, log_odds
 from quoth.tools.reader.candidates import Candidate, gather, key
 from quoth.tools.reader.query import Query
 
 # The chance above which a further value is listed. F1 peaks well below a half, because a missed value
 # costs as much as a wrong one, but a question in the singular gets a second value only on good grounds.
-_LEAST_CHANCE = {"several": 0.25, "any": 0.25, "one": 0.5}
+_LEAST_CHANCE = {"several": 0.2, "any": 0.2, "one": 0.4}
 _DOUBTFUL = 0.4
 _ANSWERABLE, _ABSENT, _CLEARLY_ANSWERABLE = 0.5, 0.35, 0.75
 _MOSTLY_INVENTED = 0.9
@@ -84,7 +84,7 @@ def outcome_features(chances: Sequence[float]) -> Features:
 def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
     readings = [
         _Reading(
-            calibration.chance("answerable", window.passage_features(chosen), among=len(windows)),
+            calibration.chance("answerable", window.passage_features(chosen)),
             {window.place(candidate): chance for candidate, chance in chosen},
             window.on_topic,
         )
@@ -96,22 +96,25 @@ def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) 
             return Finding(reason="absent")
         return Finding(reason="unverified", warnings=("The reader's answer is not in the text, and was dropped.",))
     best, *others = sorted(readings, key=lambda reading: -reading.answerable * max(reading.values.values()) ** 0.5)
-    if best.answerable < _ANSWERABLE:
-        if best.answerable < _ABSENT:
-            return Finding(reason="absent", confidence=1 - best.answerable)
-        return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - best.answerable)
+    answerable, likeliest = among(len(windows), best.answerable), max(reading.answerable for reading in readings)
+    if likeliest < _ABSENT:
+        return Finding(reason="absent", confidence=1 - likeliest)
+    if answerable < _ANSWERABLE:
+        return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - answerable)
 
     values, warnings = dict(best.values), []
     if not best.on_topic:
         warnings.append("None of the question's words is in the passage, so check that this is what was asked.")
-    elsewhere = _further_values(best, others, query)
+    elsewhere = _further_values(
+        best, [r for r in others if among(len(windows), r.answerable) > _CLEARLY_ANSWERABLE], query
+    )
     if elsewhere and expected_number(query.question) == "one":
         warnings.append(f"Another part of the text gives: {_listed(list(elsewhere), query)}.")
     else:
         values |= elsewhere
     if len(values) > 1 and (doubtful := [place for place, chance in values.items() if chance < _DOUBTFUL]):
         warnings.append(f"Less certain, so check the evidence: {_listed(doubtful, query)}.")
-    confidence = best.answerable * calibration.chance("spans_right", outcome_features(list(values.values())))
+    confidence = answerable * calibration.chance("spans_right", outcome_features(list(values.values())))
     places = tuple(sorted(values))
     return Finding(
         values=tuple(place.of(query.texts) for place in places),
@@ -132,7 +135,7 @@ def _further_values(best: _Reading, others: Sequence[_Reading], query: Query) ->
                 or (place.document == other.document and place.span.overlaps(other.span))
                 for other in known
             )
-            if reading.answerable > _CLEARLY_ANSWERABLE and chance > _DOUBTFUL and not repeats:
+            if chance > _DOUBTFUL and not repeats:
                 known.append(place)
                 found[place] = chance * reading.answerable
     return found
