@@ -3,7 +3,8 @@
 Usage: python benchmarks/fit_reader.py MULTISPANQA_TRAIN.json SQUAD_TRAIN.json.gz CACHE_DIR
 
 It reads training splits and the *_tune files only. MultiSpanQA teaches lists, and SQuAD that one answer
-should stay one. T5's outputs are kept in CACHE_DIR, so a change of features needs no second pass.
+should stay one. T5's outputs are kept in CACHE_DIR, so a change of features needs no second pass;
+empty it after changing the model or the beam search.
 """
 
 import gzip

@@ -2,14 +2,16 @@
 
 import logging
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
-from langchain_core.runnables.config import run_in_executor
+from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_executor
 
 from quoth.answers import Answer
 from quoth.chains import cot, feedback, few_shot, implicit_rag, reader, zero_shot
@@ -132,8 +134,17 @@ class Quoth(Runnable[Question, Answer]):
     def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
         """Like `batch`, but answers come in order while later questions are still to be read."""
         remaining = iter(inputs)
-        while chunk := list(islice(remaining, max(_CHUNK, 4 * self.settings.concurrency))):
-            yield from self.batch(chunk, config)
+        # The next chunk starts before this one is done, so that no core or connection waits for a straggler.
+        pool, started = ContextThreadPoolExecutor(2), deque[Future[list[Answer]]]()
+        try:
+            while chunk := list(islice(remaining, max(_CHUNK, 4 * self.settings.concurrency))):
+                started.append(pool.submit(self.batch, chunk, config))
+                if len(started) == 2:
+                    yield from started.popleft().result()
+            for last in started:
+                yield from last.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
     def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         done = list(jobs)

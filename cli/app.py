@@ -12,6 +12,8 @@ from quoth.cli import ask, cache, evaluate
 from quoth.cli.terminal import printable
 from quoth.errors import QuothError
 
+_INTERRUPTED = 130
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("ask")(ask.ask)
 app.command("eval")(evaluate.evaluate)
@@ -43,3 +45,9 @@ def main() -> None:
     except QuothError as error:
         print(f"quoth: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == _INTERRUPTED:
+            # Python would otherwise wait for the questions that are still being answered.
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise

@@ -57,7 +57,7 @@ class T5:
         """`text` as the model would write it back."""
         return self._decode(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
-    def generate(self, prompts: Sequence[str], beams: int, limit: int = 80) -> list[list[Beam]]:
+    def generate(self, prompts: Sequence[str], beams: int, limit: int = 64) -> list[list[Beam]]:
         """For each prompt, its likeliest replies of at most `limit` tokens."""
         found = self._runtime.generate(self._encode(prompts), beams, limit) if prompts else []
         return [[Beam(self._decode(ids), score) for ids, score in replies] for replies in found]

@@ -8,11 +8,11 @@ from pathlib import Path
 import ctranslate2
 
 # Small batches keep the activations in the processor's cache, and the workers equally busy.
-_BATCH_TOKENS = 512
+_BATCH_TOKENS = 1024
 _MAX_WORKERS = 4
 # A narrow search that goes on after its first replies are finished. It costs less than a wide one, and its
 # later replies are the longer ones, which list more.
-_PATIENCE = 3
+_PATIENCE = 2.5
 
 
 class Int8Runtime:

@@ -13,7 +13,7 @@ from quoth.rows import read_text
 
 BUILT_IN = Path(__file__).parent
 # A template that drops one of these would run, and answer something that was not asked.
-_ESSENTIAL = {"document", "question", "choices"}
+_ESSENTIAL = {"document", "question", "choices", "examples"}
 
 
 @dataclass(frozen=True)

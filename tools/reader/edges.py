@@ -16,6 +16,7 @@ _BEFORE = regex.compile(
 _AFTER = regex.compile(rf"(?<=\d) ?(?:[%°]|\p{{Sc}}(?! ?\d))|(?<={_ABBREVIATED})\.|(?:\++|#)(?!\w)")
 # In accounts, brackets are a minus sign.
 _LOSS = regex.compile(r"(?<=(?:\b(?:was|is|of)|[:|\t]) *)\(\p{Sc}?\d[\d.,]*%?\)")
+_IN_NUMBER = regex.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 _PAIRS = ("(", ")"), ("[", "]"), ("“", "”"), ("{", "}"), ('"', '"')
 _LONGEST_JOIN = 30
 
@@ -50,7 +51,6 @@ def trimmed(text: str, span: Span) -> Span:
 def _outside(text: str, edge: int, step: int) -> int:
     """The nearest place from `edge` on that does not cut a word, a number or a unit."""
     for place in range(edge, edge + step * _LONGEST_JOIN, step):
-        in_number = 0 < place < len(text) and regex.match(r"(?<=\d)[.,]\d|(?<=\d[.,])\d", text, pos=place)
-        if not 0 < place < len(text) or not (is_inside(text, place) or in_number):
+        if not 0 < place < len(text) or not (is_inside(text, place) or _IN_NUMBER.match(text, place)):
             return place
     return edge

@@ -1,5 +1,7 @@
 """Lists in running text: where one value ends and the next begins."""
 
+from functools import lru_cache
+
 import regex
 
 from quoth.documents.sentences import BULLET
@@ -70,7 +72,8 @@ def separators(text: str, span: Span) -> list[tuple[str, Span]]:
     ]
 
 
-def split(text: str, span: Span) -> list[Span]:
+@lru_cache(maxsize=256)  # the beams of one window name the same few spans many times
+def split(text: str, span: Span) -> tuple[Span, ...]:
     """The items of `span`, or `span` alone if it is no list. Only the strongest kind of mark in it parts."""
     found = separators(text, span)
     kinds = {kind for kind, _ in found}
@@ -86,7 +89,7 @@ def split(text: str, span: Span) -> list[Span]:
     gaps = [gap for kind, gap in found if parts(kind, gap)]
     starts, ends = [span.start, *(gap.end for gap in gaps)], [*(gap.start for gap in gaps), span.end]
     items = (trimmed(text, Span(start, end)) for start, end in zip(starts, ends, strict=True))
-    return [item for item in items if any(character.isalnum() for character in item.of(text))]
+    return tuple(item for item in items if any(character.isalnum() for character in item.of(text)))
 
 
 def is_name(words: str) -> bool:

@@ -24,7 +24,7 @@ from quoth.tools.reader.query import Query
 
 # In tokens. T5 was trained on 512, but reads somewhat more better than it reads two halves.
 _WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
-BEAMS = 18
+BEAMS = 15
 _MOST_UNKNOWN_LETTERS = 0.2
 _LOW_CONFIDENCE = 0.2
 
