@@ -22,7 +22,7 @@ from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.free import as_free
 from quoth.tools.reader.query import Query
 
-# In tokens. T5 was trained on 512, but reads somewhat more better than it reads two halves.
+# In tokens. T5 was trained on 512, but a somewhat longer text is read whole, so that its lists are not parted.
 _WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
 BEAMS = 15
 _MOST_UNKNOWN_LETTERS = 0.2

@@ -29,7 +29,7 @@ class Window:
     """What T5 made of one passage."""
 
     def __init__(self, query: Query, passage: Passage, beams: Sequence[Beam], respell: Callable[[str], str]) -> None:
-        self.passage, self._question, self._beams = passage, query.question, beams
+        self.passage, self._question = passage, query.question
         self._aligner = Aligner(passage.of(query.texts), query.question, respell)
         replies = [(beam, self._aligner.align(beam.text)) for beam in beams if not features.is_abstention(beam)]
         self.candidates = gather([(beam.log_probability, spans) for beam, spans in replies if spans], self._aligner)
