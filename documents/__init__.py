@@ -1,6 +1,7 @@
 """Files as text, and sentences and windows as offsets into that text."""
 
 from quoth.documents.files import load
+from quoth.documents.folders import load_all
 from quoth.documents.spans import Span
 
-__all__ = ["Span", "load"]
+__all__ = ["Span", "load", "load_all"]

@@ -1,0 +1,68 @@
+"""A folder as one Document for each of its files."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from langchain_core.documents import Document
+
+from quoth.documents.files import load
+from quoth.errors import InputError
+
+MAX_FILES = 10_000
+# Hidden files, Office's lock files, and what Windows and macOS hide without a dot.
+_HIDDEN = re.compile(r"\.|~\$|(?:thumbs\.db|desktop\.ini|__macosx)\Z", re.IGNORECASE)
+_CAUSES_SHOWN = 3
+
+
+def load_all(path: str | os.PathLike[str]) -> list[Document]:
+    """Read a file, or every file under a folder. Files that cannot be read are in the first one's `unread`."""
+    folder = Path(path)
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir() raises where it may not look
+        return [load(folder)]
+    documents: list[Document] = []
+    unread: list[str] = []
+    for file in _listed(folder, unread):
+        try:
+            documents.append(load(file))
+        except InputError as error:
+            unread.append(str(error))
+    if not documents:
+        more = f" And {len(unread) - _CAUSES_SHOWN} more." if len(unread) > _CAUSES_SHOWN else ""
+        cause = f"no file in it can be read. {' '.join(unread[:_CAUSES_SHOWN])}{more}"
+        raise InputError(f"{folder}: {cause if unread else 'the folder has no files, or only hidden ones.'}")
+    if unread:
+        documents[0].metadata.setdefault("unread", []).extend(unread)
+    return documents
+
+
+def _listed(folder: Path, unread: list[str]) -> list[Path]:
+    files: list[Path] = []
+    for file in _walk(folder, unread):
+        files.append(file)
+        if len(files) > MAX_FILES:
+            raise InputError(f"{folder}: more than the limit of {MAX_FILES:,} files.")
+    return sorted(files, key=lambda file: [_natural(part) for part in file.parts])
+
+
+def _walk(folder: Path, unread: list[str]) -> Iterator[Path]:
+    def note(error: OSError) -> None:
+        unread.append(f"{error.filename}: {(error.strerror or str(error)).lower()}.")
+
+    top = folder.resolve()
+    seen = set(top.parents)
+    for parent, folders, files in os.walk(folder, onerror=note, followlinks=True):
+        real = Path(parent).resolve()
+        # A link to a folder inside adds nothing, and one to a folder above would bring in all its neighbours.
+        if real in seen or (real.is_relative_to(top) and real != top / Path(parent).relative_to(folder)):
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not _HIDDEN.match(name))
+        yield from (Path(parent, name) for name in files if not _HIDDEN.match(name))
+
+
+def _natural(name: str) -> tuple[list[str | int], str]:
+    parts = re.split(r"(\d+)", Path(name).stem.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

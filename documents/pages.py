@@ -1,0 +1,55 @@
+"""A file's text as pages, and the page on which an offset lies."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from langchain_core.documents import Document
+
+from quoth.errors import InputError
+
+OWN_KEYS = ("page_starts", "unread", "scanned_pages")
+MAX_PAGES = 10_000
+
+
+class Page(NamedTuple):
+    text: str
+    scanned: bool = False
+    # Why the page, or a part of it, could not be read.
+    fault: str | None = None
+
+
+def page_at(document: Document, offset: int) -> int | None:
+    """The page, from 1, on which `offset` lies. None if the document has no valid `page_starts`."""
+    starts = document.metadata.get("page_starts")
+    if not isinstance(starts, list | tuple) or not all(type(start) is int for start in starts):
+        return None
+    if not starts or starts[0] != 0 or any(a > b for a, b in pairwise([*starts, len(document.page_content)])):
+        return None
+    return bisect_right(starts, offset) or None
+
+
+def check_page_count(count: int) -> None:
+    if count > MAX_PAGES:
+        raise InputError(f"more than the limit of {MAX_PAGES:,} pages.")
+
+
+def bound(pages: Iterable[Page], source: str) -> Document:
+    """One Document of `pages`, parted by blank lines. An empty page starts where the next text does."""
+    texts: list[str] = []
+    starts, unread, scanned = [], [], []
+    length = 0
+    for number, page in enumerate(pages, 1):
+        starts.append(length)
+        if page.text:
+            texts.append(page.text)
+            length += len(page.text) + 2
+        if page.scanned and page.text:
+            scanned.append(number)
+        if page.fault:
+            unread.append(f"{source}, page {number}: {page.fault}.")
+    text = "\n\n".join(texts)
+    metadata: dict[str, Any] = {"source": source, "page_starts": [min(start, len(text)) for start in starts]}
+    metadata |= {key: found for key, found in (("unread", unread), ("scanned_pages", scanned)) if found}
+    return Document(text, metadata=metadata)
