@@ -1,0 +1,77 @@
+"""Image files as pages."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from quoth.documents import ocr
+from quoth.documents.layout import as_placed
+from quoth.documents.pages import Page, check_page_count
+from quoth.errors import InputError
+
+MAX_PIXELS = 150_000_000
+_TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 1_000_000} million pixels"
+# Pillow would otherwise try every format that it knows, and for some of them start another program.
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
+# Pillow's decoders report damage with all of these.
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError)
+
+
+def read_image(file: Path | IO[bytes], name: str) -> list[Page]:
+    """One page, or one for each frame of a TIFF. Other formats' further frames are previews or animation."""
+    try:
+        image = Image.open(file, formats=_FORMATS)
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{_TOO_LARGE}.") from error
+    except _DAMAGE as error:
+        raise InputError("the image is damaged, or is not an image.") from error
+    with image:
+        count = sum(1 for _ in _frames(image)) if image.format == "TIFF" else 1
+        return [_page(image, index) for index in ocr.with_progress(range(count), count, name)]
+
+
+def _frames(image: Image.Image) -> Iterator[int]:
+    """The frames of a TIFF, up to and including the first damaged one, where `n_frames` would only raise."""
+    index = 0
+    while True:
+        try:
+            image.seek(index)
+        except EOFError:
+            return
+        except _DAMAGE:
+            yield index
+            return
+        check_page_count(index + 1)
+        yield index
+        index += 1
+
+
+def _page(image: Image.Image, index: int) -> Page:
+    try:
+        image.seek(index)
+        if image.width * image.height > MAX_PIXELS:
+            return Page("", fault=f"it is {_TOO_LARGE}")
+        picture = _grey(image)
+    except (*_DAMAGE, Image.DecompressionBombError):
+        return Page("", fault="the image is damaged or cut short")
+    reading = ocr.read(picture)
+    return Page(as_placed(reading.pieces), scanned=True, fault=reading.fault)
+
+
+def _grey(image: Image.Image) -> Image.Image:
+    across, down = (float(dots) for dots in image.info.get("dpi", (1, 1)))
+    picture = image.copy() if image.format == "TIFF" else ImageOps.exif_transpose(image)
+    if picture.mode.startswith(("I", "F")):
+        # Converting would clip 16-bit shades to white.
+        brightest = max(float(np.asarray(picture).max()), 1)
+        picture = picture.convert("F").point(lambda shade: shade * (255 / brightest))
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    picture = picture.convert("L")
+    # A fax's dots are twice as tall as they are wide.
+    if 0 < 1.5 * down < across < 2.5 * down:
+        picture = picture.resize((picture.width, round(picture.height * across / down)))
+    return picture
