@@ -9,11 +9,13 @@ from langchain_core.documents import Document
 
 from quoth.documents.files import load
 from quoth.errors import InputError
+from quoth.progress import counted
 
 MAX_FILES = 10_000
 # Hidden files, Office's lock files, and what Windows and macOS hide without a dot.
 _HIDDEN = re.compile(r"\.|~\$|(?:thumbs\.db|desktop\.ini|__macosx)\Z", re.IGNORECASE)
 _CAUSES_SHOWN = 3
+_MANY_FILES = 20
 
 
 def load_all(path: str | os.PathLike[str]) -> list[Document]:
@@ -23,7 +25,12 @@ def load_all(path: str | os.PathLike[str]) -> list[Document]:
         return [load(folder)]
     documents: list[Document] = []
     unread: list[str] = []
-    for file in _listed(folder, unread):
+    files = _listed(folder, unread)
+    for file in counted(files, len(files), f"Reading {folder}") if len(files) >= _MANY_FILES else files:
+        # Reading a pipe would wait for ever.
+        if os.path.exists(file) and not file.is_file():  # noqa: PTH110
+            unread.append(f"{file}: not an ordinary file.")
+            continue
         try:
             documents.append(load(file))
         except InputError as error:
@@ -64,5 +71,5 @@ def _walk(folder: Path, unread: list[str]) -> Iterator[Path]:
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:
-    parts = re.split(r"(\d+)", Path(name).stem.casefold())
+    parts = re.split(r"(\d+)", re.sub(r"\.[a-z]+\Z", "", name.casefold()))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

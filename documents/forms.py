@@ -44,7 +44,7 @@ def aligned(pieces: Sequence[Piece]) -> list[Piece]:
         label = _label_of(piece, printed) if piece.is_entry else None
         has_own_label = label is not None and label is not last_label and _is_beside(piece.box, label.box)
         if last and not has_own_label and _continues(piece, last, printed):
-            placed[-1] = placed[-1]._replace(text=f"{placed[-1].text} {piece.text}")
+            placed[-1] = placed[-1].continued(piece)
         elif label:
             box = Box(max(piece.box.left, label.box.left + 1), label.box.top, piece.box.right, label.box.bottom)
             placed.append(piece._replace(box=box))
@@ -81,7 +81,7 @@ def _label_of(entry: Piece, printed: Sequence[Piece]) -> Piece | None:
 
 def _continues(piece: Piece, last: Piece, printed: Sequence[Piece]) -> bool:
     box, above = piece.box, last.box
-    is_under = abs(box.left - above.left) < box.height / 2 and -0.5 < (box.top - above.bottom) / box.height < 0.4
+    is_under = abs(box.left - above.left) < box.height / 2 and box.is_under(above)
     if not is_under or piece.is_entry != last.is_entry or piece.is_check_box or last.is_check_box:
         return False
     neighbours = [other for other in printed if _is_left_of(other.box, above) and not other.is_check_box]

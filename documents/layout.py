@@ -3,14 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import groupby, pairwise
-from statistics import median
 from typing import NamedTuple
 
 from quoth.documents.sentences import BULLET
 from quoth.documents.symbols import TICKED, UNTICKED, tidy
 
 _MARKER = re.compile(rf"{BULLET}|[○■o] ")
+_FIELD = re.compile(r"[A-Z][\w /-]{0,30}:(?:\s|$)")
+_MOST_CELL_LINES = 6
 # Gaps, in heights of the text.
 _CELL_GAP = 1.2
 _PARAGRAPH_GAP = 0.6
@@ -53,6 +55,11 @@ class Box(NamedTuple):
         shared = min(self.bottom, other.bottom) - max(self.top, other.top)
         return shared >= max(0.4 * min(self.height, other.height), 0.25 * max(self.height, other.height))
 
+    def is_under(self, other: "Box") -> bool:
+        """Whether this could be the next line of the same text."""
+        overlaps = self.left < other.right and other.left < self.right
+        return overlaps and -0.5 * self.height < self.top - other.bottom < 0.4 * self.height
+
 
 class Piece(NamedTuple):
     text: str
@@ -68,21 +75,51 @@ class Piece(NamedTuple):
     def is_check_box(self) -> bool:
         return self.text in (TICKED, UNTICKED)
 
+    def continued(self, line: "Piece") -> "Piece":
+        """This piece with its next line, still level with its first."""
+        box = self.box._replace(right=max(self.box.right, line.box.right))
+        return self._replace(text=f"{self.text} {line.text}", box=box)
+
 
 def as_written(pieces: Iterable[Piece]) -> str:
     """The text in the order given, which in a typeset file follows columns and cells better than any guess."""
     rows: list[list[Piece]] = []
+    last = Box(0, 0, 0, 0)
     for piece in pieces:
-        if rows and (last := rows[-1][-1].box).is_level_with(piece.box) and piece.box.left > last.left:
-            rows[-1].append(piece)
+        row = rows[-1] if rows else []
+        if count := _lines_of_first_cell(rows, piece.box):
+            rows[-count:] = [[reduce(Piece.continued, (line[0] for line in rows[-count:])), piece]]
+        elif row and piece.box.left > last.left and any(map(piece.box.is_level_with, (row[-1].box, last))):
+            row.append(piece)
+        elif len(row) > 1 and piece.box.is_under(last) and _wraps_last_cell(piece, row):
+            row[-1] = row[-1].continued(piece)
         else:
             rows.append([piece])
+        last = piece.box
     return _text(rows)
 
 
 def as_placed(pieces: Iterable[Piece]) -> str:
     """The text row by row from the top, except that columns of prose are read one after another."""
     return _text([row for part in _columns(list(pieces)) for row in _rows(part)])
+
+
+def _lines_of_first_cell(rows: Sequence[Sequence[Piece]], box: Box) -> int:
+    """How many of the last rows are really one wrapped cell, given that the next text stands to their right."""
+    lines: list[Box] = []
+    for row in reversed(rows[-_MOST_CELL_LINES - 1 :]):
+        line = row[0].box
+        if len(row) > 1 or line.right > box.left or _FIELD.match(row[0].text):
+            break
+        if lines and not (lines[-1].is_under(line) and line.middle > box.top):
+            break
+        lines.append(line)
+    return len(lines) if 1 < len(lines) <= _MOST_CELL_LINES and box.top < lines[0].bottom else 0
+
+
+def _wraps_last_cell(piece: Piece, row: Sequence[Piece]) -> bool:
+    starts_anew = _FIELD.match(piece.text) or piece.is_check_box or _MARKER.fullmatch(f"{piece.text} ")
+    return piece.box.left > row[-2].box.right and not starts_anew and not _MARKER.fullmatch(f"{row[-2].text} ")
 
 
 def _rows(pieces: Iterable[Piece]) -> list[list[Piece]]:
@@ -128,21 +165,29 @@ def _is_prose(pieces: Sequence[Piece]) -> bool:
 
 
 def _text(rows: Sequence[Sequence[Piece]]) -> str:
-    lines = [(line, row[0].box) for row in rows if (line := _line(row))]
+    starts = Counter(round(piece.box.left) for row in rows for piece in row[1:])
+    stops = {left for left, count in starts.items() if count > 2}
+    lines = [(line, row[0].box) for row in rows if (line := _line(row, stops))]
     gaps = [(below.top - above.bottom) / max(above.height, 1) for (_, above), (_, below) in pairwise(lines)]
     # Double spacing is not a paragraph break, so a gap counts only beyond the usual one.
-    usual = max(median(gaps), 0) if gaps else 0
+    usual = max(sorted(gaps)[len(gaps) // 4], 0) if gaps else 0
     parts = [lines[0][0]] if lines else []
     for ((above, _), (line, _)), gap in zip(pairwise(lines), gaps, strict=True):
-        runs_on = line[0].islower() or (len(above) >= 50 and not above.endswith((".", ":", "?", "!")))
+        is_unfinished = len(above) >= 50 and not above.endswith((".", ":", "?", "!")) and gap < usual + 1.5
+        runs_on = line[0].islower() or is_unfinished or (" | " in above and " | " in line)
         parts += ["\n\n" if gap > usual + _PARAGRAPH_GAP and not runs_on else "\n", line]
     return "".join(parts)
 
 
-def _line(row: Sequence[Piece]) -> str:
+def _gap(before: Piece, piece: Piece) -> float:
+    return (piece.box.left - before.box.right) / max(min(before.box.height, piece.box.height), 1)
+
+
+def _line(row: Sequence[Piece], stops: set[int]) -> str:
+    """A row's text. A narrow gap parts cells only at one of the `stops`, where cells of other rows start too."""
     parts = [row[0].text]
     for before, piece in pairwise(row):
-        is_far = piece.box.left - before.box.right > _CELL_GAP * min(before.box.height, piece.box.height)
+        is_far = _gap(before, piece) > (_CELL_GAP / 2 if round(piece.box.left) in stops else _CELL_GAP)
         leads_in = before.is_label or (before is row[0] and _MARKER.fullmatch(f"{before.text} "))
         is_choice = before.is_check_box or piece.is_check_box
         is_cell = (is_far and not leads_in and not is_choice) or (

@@ -1,6 +1,7 @@
 """Reading the text in a picture, with the models that come inside RapidOCR's wheel."""
 
 import math
+import os
 import threading
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -20,10 +21,7 @@ T = TypeVar("T")
 # A letter page at 200 dots an inch. More costs time and reads no better.
 PIXELS = 3_800_000
 NO_TEXT = "it has ink or a picture, but no text could be read from it"
-_MODELS = {
-    "Det": "PP-OCRv6_det_small.onnx",
-    "Rec": "PP-OCRv6_rec_small.onnx",
-}
+_MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _LEGIBLE = 0.7
 _SURELY_UPRIGHT = 0.9
 _SPECKS = 0.0003
@@ -105,7 +103,9 @@ def _lines(picture: Image.Image) -> list[_Line]:
 
 @cache
 def _engine() -> Any:
-    import onnxruntime
+    # ONNX Runtime reports to Microsoft unless this is set before it loads. The call below is for when it has.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # type: ignore[import-untyped]
     from rapidocr import RapidOCR
 
     onnxruntime.disable_telemetry_events()

@@ -25,6 +25,7 @@ _DAMAGED = Page("", fault="the page is damaged")
 # A fax header, a stamp or a page number has fewer characters than this.
 _SMALL_TEXT_LAYER = 300
 _PREVIEW_PIXELS = 500_000
+_MARKS = frozenset(f"xX✗✘{TICKS}")
 _CAUSES = {
     raw.FPDF_ERR_PASSWORD: "the PDF is locked with a password; save a copy without one.",
     raw.FPDF_ERR_SECURITY: "the PDF is locked by a certificate or rights management; save an unlocked copy.",
@@ -178,7 +179,12 @@ def _without(pieces: Sequence[Piece], picture: Image.Image, scale: float) -> Ima
 
 
 def _shows(box: Box, picture: Image.Image, scale: float) -> bool:
-    return not ocr.is_flat(picture.crop(box.scaled(scale)))
+    """Whether anything but the form's ruled lines can be seen in `box`."""
+    shades = np.asarray(picture.crop(box.scaled(scale)), dtype=int)
+    if not shades.size:
+        return False
+    marks = abs(shades - np.median(shades, axis=1, keepdims=True)) > 40
+    return bool(marks[:, marks.mean(axis=0) < 0.9].any())
 
 
 def _is_check_box(square: Box, pieces: Sequence[Piece]) -> bool:
@@ -187,7 +193,7 @@ def _is_check_box(square: Box, pieces: Sequence[Piece]) -> bool:
         piece.box.is_level_with(square) and max(piece.box.left - square.right, square.left - piece.box.right) < 40
         for piece in pieces
     )
-    return is_labelled and all(piece.text in f"xX{TICKS}" for piece in inside)
+    return is_labelled and all(piece.text in _MARKS for piece in inside)
 
 
 def _with_ticks(
@@ -203,4 +209,16 @@ def _with_ticks(
             boxes.append(piece.box)
             inside = np.asarray(picture.crop(piece.box.grown(-0.28 * piece.box.height).scaled(scale)))
             kept.append(Piece(TICKED if inside.size and (inside < 140).mean() > 0.08 else UNTICKED, piece.box))
-    return [p for p in kept if p.text not in f"xX{TICKS}" or not any(box.holds_centre_of(p.box) for box in boxes)]
+    return [rest for piece in kept if (rest := _without_tick(piece, boxes)).text]
+
+
+def _without_tick(piece: Piece, boxes: Sequence[Box]) -> Piece:
+    """`piece` less a letter that is typed in a box, which PDFium joins to the words beside it."""
+    words, box = piece.text.split(" "), piece.box
+    width = min(box.height / 2, box.width)
+    first, last = box._replace(right=box.left + width), box._replace(left=box.right - width)
+    if words[0] in _MARKS and any(square.holds_centre_of(first) for square in boxes):
+        words, box = words[1:], box._replace(left=first.right)
+    if words and words[-1] in _MARKS and any(square.holds_centre_of(last) for square in boxes):
+        words = words[:-1]
+    return piece._replace(text=" ".join(words), box=box)

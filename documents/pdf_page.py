@@ -52,7 +52,7 @@ class PdfPage:
 
     def picture(self, pixels: int) -> tuple[Image.Image, float]:
         """The page in grey, and its pixels to a point."""
-        scale = min(math.sqrt(pixels / (self.width * self.height)), 10_000 / max(self.width, self.height), 4)
+        scale = min(math.sqrt(pixels / (self.width * self.height)), 10_000 / max(self.width, self.height), 3)
         bitmap = self._page.render(scale, grayscale=True)
         try:
             return bitmap.to_pil().convert("L"), scale

@@ -4,7 +4,7 @@ import re
 
 TICKED, UNTICKED = "[x]", "[ ]"
 EMPTY_BOXES = "☐□❏❐❑❒▢◻⬜"
-TICKS = "✓✔✗✘🗸"
+TICKS = "✓✔🗸"
 
 # Symbol fonts put their pictures at the codes of letters, or 0xF000 above them.
 _FONTS = {
@@ -14,7 +14,7 @@ _FONTS = {
     "symbol": dict(zip("·£³±´¸°¹»®¬\xad¯abgdkmD", "•≤≥±×÷°≠≈→←↑↓αβγδκµΔ", strict=True)),
 }
 _PRIVATE = range(0xF020, 0xF100)
-_BOX = re.compile(f" ?([{EMPTY_BOXES}☑☒✅🗹🗷])\ufe0f? ?")
+_BOX = re.compile(f" ?([{EMPTY_BOXES}{TICKS}☑☒✅🗹🗷])\ufe0f? ?")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
 
 
@@ -23,6 +23,8 @@ def in_font(character: str, font: str) -> str:
     name = re.sub(r"[^a-z\d]", "", font.rpartition("+")[2].lower())
     family = next((family for family in _FONTS if name.startswith(family)), None)
     is_private = ord(character) in _PRIVATE
+    if family is None and character in "\uf0b7\uf0a7":  # Word's bullets, in a font that has lost its name
+        return "•"
     # A PDF has already turned Symbol's letters into Greek ones, unless it left them private.
     if family is None or (family == "symbol" and not is_private):
         return character

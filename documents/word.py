@@ -24,8 +24,7 @@ _NOT_WORD = "the file is damaged, or is not a Word document."
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A Fallback repeats its neighbour for older versions of Word.
 _SKIPPED = frozenset("del moveFrom pPr rPr sdtPr tcPr trPr tblPr sectPr Fallback".split())
-_UNREAD = {"altChunk": "an embedded document", "OLEObject": "an embedded object", "chart": "a chart"}
-_UNREAD["relIds"] = "a diagram"
+_UNREAD = {"altChunk": "an embedded file", "OLEObject": "an embedded file", "chart": "a chart", "relIds": "a diagram"}
 # Four square inches, in Word's units. A smaller picture is a logo or a signature.
 _SMALLEST_SCAN = 4 * 914_400**2
 
@@ -36,7 +35,7 @@ def read_docx(file: Path) -> tuple[str, list[str]]:
         _check_archive(file)
         main = Package.open(str(file)).main_document_part
         if _xml(main).tag != f"{_W}document":
-            raise InputError(f"{_NOT_WORD[:-1]} in the usual format; save it again as .docx.")
+            raise InputError("it is another kind of Office file, or Strict Open XML; save it as a Word document.")
         reader = _Reader(main)
         parts = [*_related(main, "header"), main, *_related(main, "footnotes", "endnotes"), *_related(main, "footer")]
         # The headers of first, odd and even pages often say the same.
