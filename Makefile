@@ -1,14 +1,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PACKAGES := core chains cli documents evals models prompts retrievers tools
-FILES := $(sort $(shell find $(PACKAGES) -name '*.py' -o -name '*.yaml' -o -name '*.json'))
+PACKAGES := core chains checklists cli documents evals models prompts retrievers tools web
+FILES := $(sort $(shell find $(PACKAGES) -name '*.py' -o -name '*.yaml' -o -name '*.json' -o -name '*.html' -o -name '*.css' -o -name '*.js'))
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 EXTRAS := all,dev
 # pip's output is shown only if it fails.
 install = $(BIN)/pip install -c constraints.txt --config-settings editable_mode=strict $(1) > $(VENV)/install.log 2>&1 \
 	|| { cat $(VENV)/install.log; exit 1; }; echo '$(FILES)' > $(VENV)/.files
 
-.PHONY: install demo test lint
+.PHONY: install browser demo test lint
 
 # A strict editable install links each file, so it is repeated when the list of files changes.
 install: $(VENV)/.dependencies
@@ -27,7 +28,12 @@ demo: install
 	$(BIN)/quoth ask "Does she smoke?" examples/discharge.txt
 	$(BIN)/quoth ask "Who is her next of kin?" examples/discharge.txt
 
-test: install
+# The report is tested in the system's Chromium.
+browser:
+	@command -v chromium > /dev/null || { echo "Installing Chromium with apt-get."; \
+		$(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium > /dev/null; }
+
+test: install browser
 	$(BIN)/pytest
 
 lint: install

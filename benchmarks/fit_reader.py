@@ -14,9 +14,9 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
+from regression import Point, regress
 
 from quoth.config import Settings
 from quoth.documents import Span
@@ -30,7 +30,7 @@ from quoth.progress import counted
 from quoth.prompts import PromptLibrary
 from quoth.storage import Store, digest
 from quoth.tools.reader import Query, Reader, calibration, options, spans
-from quoth.tools.reader.calibration import Calibration, Features
+from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.enumerations import split
 from quoth.tools.reader.reader import BEAMS
 
@@ -39,24 +39,6 @@ DATA = Path(__file__).parent / "data"
 PROSE_WEIGHT = 3
 # Taking out the answer's sentences often leaves another fair answer, so those examples count for less.
 BLANKED_WEIGHT = 0.5
-
-
-class Point(NamedTuple):
-    features: Features
-    target: float
-    weight: float = 1
-
-
-def regress(points: Sequence[Point]) -> dict[str, float]:
-    """Logistic regression with a unit Gaussian prior, by Newton's method."""
-    names = sorted({name for point in points for name in point.features})
-    x = np.array([[point.features.get(name, 0) for name in names] for point in points], dtype=float)
-    y, w = np.array([(point.target, point.weight) for point in points], dtype=float).T
-    beta = np.zeros(len(names))
-    for _ in range(20):
-        p = 1 / (1 + np.exp(-x @ beta))
-        beta -= np.linalg.solve((x.T * (w * p * (1 - p))) @ x + np.eye(len(names)), x.T @ (w * (p - y)) + beta)
-    return {name: round(value, 2) for name, value in zip(names, beta.tolist(), strict=True) if abs(value) >= 0.005}
 
 
 def squad(file: Path, count: int) -> list[Example]:

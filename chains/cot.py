@@ -6,9 +6,8 @@ The model is also asked to quote the sentences that it relies on, which the pape
 from langchain_core.runnables import Runnable
 
 from quoth.chains.job import Job
-from quoth.chains.steps import ChatSteps
 from quoth.chains.toolkit import Toolkit
 
 
 def build(kit: Toolkit) -> Runnable[Job, Job]:
-    return ChatSteps(kit.model, kit.prompts["cot"], reasons_first=True).chain("cot")
+    return kit.steps("cot", reasons_first=True).chain("cot")

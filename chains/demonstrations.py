@@ -7,7 +7,8 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from quoth.answers import VERDICTS, AnswerType
 from quoth.chains.job import Job
-from quoth.chains.steps import ChatSteps, delimited
+from quoth.chains.overflow import shrinking
+from quoth.chains.steps import delimited
 from quoth.chains.toolkit import Toolkit
 from quoth.documents.examples import Example
 from quoth.models.chat import estimated_tokens
@@ -29,8 +30,8 @@ def selectors_by_type(examples: Iterable[Example], k: int) -> dict[AnswerType, B
 def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[Job, Job]:
     """A strategy that shows examples, each with `remarks`. With none to show, zero_shot runs and is named."""
     prompt = kit.prompts[name]
-    steps = ChatSteps(kit.model, prompt)
-    shown, bare = steps.chain(name), ChatSteps(kit.model, kit.prompts["zero_shot"]).chain("zero_shot")
+    steps = kit.steps(name)
+    shown, bare = steps.chain(name), kit.steps("zero_shot").chain("zero_shot")
 
     def select_examples(job: Job, config: RunnableConfig) -> Job:
         selector = kit.selectors.get(job.route.type)
@@ -56,8 +57,12 @@ def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[J
         return replace(job, demonstrations=tuple(reversed(written)))
 
     def answer(job: Job, config: RunnableConfig) -> Job:
-        job = RunnableLambda(select_examples).invoke(job, config)
-        return (shown if job.demonstrations else bare).invoke(job, config)
+        def attempt(job: Job) -> Job:
+            job = RunnableLambda(select_examples).invoke(job, config)
+            return (shown if job.demonstrations else bare).invoke(job, config)
+
+        # If less of the record is not enough, fewer examples may be.
+        return shrinking(attempt, job, kit.model)
 
     return RunnableLambda(answer, name="demonstrate")
 

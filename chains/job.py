@@ -4,12 +4,14 @@ from dataclasses import dataclass, field, replace
 
 from langchain_core.messages import BaseMessage
 
-from quoth.answers import Answer, Evidence, Origin, Status, Usage
+from quoth.answers import Answer, Evidence, Origin, Status, Usage, Vote
 from quoth.chains.request import Request
 from quoth.chains.router import Route
+from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, unread_parts
 from quoth.documents.windows import Passage, coverage
 from quoth.prompts.replies import Claim
 from quoth.tools.findings import Finding
+from quoth.tools.reader.query import Query
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,20 @@ class Job:
     usage: Usage = field(default_factory=Usage)
     warnings: tuple[str, ...] = ()
     error: str | None = None
+    # Left unread on purpose: they lie outside the question's period.
+    skipped: tuple[Passage, ...] = ()
+    votes: tuple[Vote, ...] = ()
+    # The provider refused the prompt for its length, and the tokens allowed for the next attempt.
+    too_long: bool = False
+    budget: int | None = None
+
+    @property
+    def query(self) -> Query:
+        return Query(self.request.question, self.request.texts, self.route.type, self.request.choices)
+
+    @property
+    def status(self) -> Status:
+        return "failed" if self.error else "answered" if self.finding.values else "not_found"
 
     def warned(self, *warnings: str) -> "Job":
         return replace(self, warnings=(*self.warnings, *warnings))
@@ -34,48 +50,60 @@ class Job:
 
 def build_answer(job: Job) -> Answer:
     finding, reason, confidence = job.finding, job.finding.reason, job.finding.confidence
-    status: Status = "failed" if job.error else "answered" if finding.values else "not_found"
     share = 0.0 if job.error else coverage(job.passages, job.request.texts)
     warnings = [*job.route.warnings, *job.warnings, *finding.warnings]
-    if share < 1 and not job.error:
+    unread = [part for document in job.request.documents for part in unread_parts(document)]
+    retrieved = not job.error and coverage([*job.passages, *job.skipped], job.request.texts) < 1
+    if retrieved:
         percent = min(max(share * 100, 0.1), 99.9)
         warnings.append(
             f"The text is too long to read whole; the {percent:.1f}% that best matches the question was read."
         )
+    if job.skipped:
+        warnings.append("Passages dated outside the question's period were left out.")
+    evidence = [
+        *(_evidence(job.request, passage, "quoted") for passage in finding.quoted),
+        *(_evidence(job.request, passage, "retrieved") for passage in finding.retrieved),
+    ]
+    if any(is_scanned(job.request.documents[piece.document], piece.page) for piece in evidence):
+        warnings.append("Evidence comes from a scan, where figures may be misread and ticks lost. Check the page.")
+    flags = list(finding.flags)
+    if retrieved or unread:
+        flags.append("partly_read")
         # Silence in a part says nothing about the rest.
-        if reason == "absent":
-            reason, confidence = "unsure", None
+        if reason == "absent" or "silence" in flags:
+            reason, confidence = reason and "unsure", None
     return Answer(
         question=job.request.question,
         id=job.request.id,
         type=job.route.type,
-        status=status,
+        status=job.status,
         reason=reason,
         values=list(finding.values),
-        evidence=[
-            *(_evidence(job.request, passage, "quoted") for passage in finding.quoted),
-            *(_evidence(job.request, passage, "retrieved") for passage in finding.retrieved),
-        ],
+        evidence=evidence,
         confidence=confidence and round(confidence, 3),
         coverage=share,
         strategy=job.route.strategy,
         route_reason=job.route.reason,
         prompt=job.prompt,
-        reasoning=job.claim and job.claim.reasoning,
-        warnings=warnings,
+        reasoning=job.claim.reasoning if job.claim else finding.reasoning,
+        warnings=[*warnings, *unread],
         error=job.error,
         usage=job.usage,
+        flags=flags,
+        votes=list(job.votes),
     )
 
 
 def _evidence(request: Request, passage: Passage, origin: Origin) -> Evidence:
     document = request.documents[passage.document]
     return Evidence(
-        source=str(document.metadata.get("source") or document.id or f"document {passage.document + 1}"),
+        source=source_of(document, passage.document),
+        page=page_at(document, passage.span.start),
         start=passage.span.start,
         end=passage.span.end,
         text=passage.span.of(document.page_content),
         origin=origin,
-        metadata=dict(document.metadata),
+        metadata=own_metadata(document),
         document=passage.document,
     )

@@ -3,8 +3,9 @@
 import logging
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,22 +15,39 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, R
 from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_executor
 
 from quoth.answers import Answer
-from quoth.chains import cot, feedback, few_shot, implicit_rag, reader, zero_shot
+from quoth.chains import (
+    all_questions,
+    analogical,
+    cot,
+    feedback,
+    few_shot,
+    implicit_rag,
+    reader,
+    review,
+    vote,
+    zero_shot,
+)
+from quoth.chains.context import Context
 from quoth.chains.demonstrations import selectors_by_type
 from quoth.chains.job import Job, build_answer
-from quoth.chains.request import check
+from quoth.chains.request import Request, check
 from quoth.chains.router import Router
 from quoth.chains.toolkit import Toolkit
+from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
 from quoth.documents.examples import ExampleSource, load_examples
+from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
+from quoth.retrievers.record import Indexer
+from quoth.reviews import Review
 from quoth.tools.feedback import FeedbackTool
+from quoth.tools.judge.judge import Judge
 from quoth.tools.reader import Reader
 from quoth.tracing import BatchStep
 
-Question = str | Mapping[str, Any]
+Question = str | Mapping[str, Any] | Request
 Configs = RunnableConfig | list[RunnableConfig] | None
 
 # Large enough to batch by length, small enough for progress to move.
@@ -40,6 +58,8 @@ _CHAT_STRATEGIES = {
     "feedback": feedback.build,
     "cot": cot.build,
     "implicit_rag": implicit_rag.build,
+    "analogical": analogical.build,
+    "all_questions": all_questions.build,
 }
 
 
@@ -77,6 +97,8 @@ class Quoth(Runnable[Question, Answer]):
         selectors = selectors_by_type([] if source is None else load_examples(source), self.settings.example_count)
         prompts = PromptLibrary(self.settings.prompt_dir, self.settings.prompt_versions)
         embedded = Reader(self.settings, prompts["reader"])
+        indexer = Indexer(self.settings)
+        self._judge = Judge(embedded, prompts["judge"], indexer)
 
         if selectors and not llm:
             logging.getLogger("quoth").warning(
@@ -85,21 +107,46 @@ class Quoth(Runnable[Question, Answer]):
 
         self.feedback_tool = FeedbackTool(reader=embedded)
         self._router = Router(self.settings, bool(llm), selectors.keys())
-        self._strategies = {"reader": reader.build(embedded)}
-        if llm:
-            kit = Toolkit(ChatModel(llm, self.settings), prompts, selectors, self.feedback_tool)
+        self._strategies = {"reader": reader.build(embedded, self._judge)}
+        self._llm = ChatModel(llm, self.settings) if llm else None
+        if self._llm:
+            context = Context(self.settings, prompts["briefing"], indexer)
+            kit = Toolkit(self._llm, prompts, selectors, self.feedback_tool, context)
             self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
+            self._strategies["vote"] = vote.build(self._strategies, self.settings)
+        steps = BatchStep("run_strategy", self._run_strategies), RunnableLambda(build_answer)
+        self._routed: Runnable[Job, Answer] = RunnableSequence(*steps, name="Quoth")
         self._chain: Runnable[Question, Answer] = RunnableSequence(
-            RunnableLambda(self.prepare, name="route"),
-            BatchStep("run_strategy", self._run_strategies),
-            RunnableLambda(build_answer),
-            name="Quoth",
+            RunnableLambda(self.prepare, name="route"), *steps, name="Quoth"
         )
 
     def prepare(self, question: Question) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it."""
         request = check(question)
+        if not self.settings.definitions:
+            request = replace(request, brief=replace(request.brief, definitions={}))
         return Job(request, self._router.route(request))
+
+    def review(
+        self,
+        checklist: str | os.PathLike[str] | Checklist,
+        record: Source | Sequence[Source] | Record,
+        config: RunnableConfig | None = None,
+    ) -> Review:
+        """Put a checklist to the texts, files, folders and Documents that form one record.
+
+        `checklist` is a built-in name, a path or a Checklist. A `str` in `record` is text, never a path.
+        """
+        loaded, opened = load_checklist(checklist), Record.of(record)
+        jobs = review.prepared(loaded, opened, self.prepare)
+
+        def run(_: object, config: RunnableConfig) -> Review:
+            found = review.answers(
+                loaded, jobs, lambda due: self._routed.batch(due, config), self.settings.min_confidence
+            )
+            return review.concluded(loaded, opened, found, self.settings, self._models(found))
+
+        return RunnableLambda(run, name="review").invoke({"checklist": loaded.name, "record": opened.name}, config)
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
         return self._chain.invoke(input, config)
@@ -145,6 +192,15 @@ class Quoth(Runnable[Question, Answer]):
                 yield from last.result()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def _models(self, answers: Sequence[Answer]) -> str:
+        """The models that gave `answers`, for the audit."""
+        names: dict[str, None] = {}
+        for answer in answers:
+            for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
+                local = self._judge.name if answer.type in ("verdict", "choice") else self.settings.reader
+                names[self._llm.name if self._llm and strategy != "reader" else local] = None
+        return ", ".join(sorted(names))
 
     def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         done = list(jobs)

@@ -1,29 +1,69 @@
-"""The embedded T5 reader by itself. Its steps take a whole batch, so that the model is kept busy."""
+"""The embedded models by themselves: the reader lists spans, and the judge gives verdicts and choices.
 
+The steps take a whole batch, so that the model is kept busy.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableSequence
+from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from quoth.chains.job import Job
-from quoth.tools.reader import Query, Reader
+from quoth.documents.timeline import Window
+from quoth.tools.findings import Finding
+from quoth.tools.judge.judge import Judge
+from quoth.tools.reader import Reader
 from quoth.tracing import BatchStep
 
+# A verdict is several short calls in turn, so it takes a few at once to keep the cores busy.
+_VERDICTS_AT_ONCE = 4
 
-def build(reader: Reader) -> Runnable[Job, Job]:
+
+def build(reader: Reader, judge: Judge | None = None) -> Runnable[Job, Job]:
+    """With no `judge`, the reader scores the options of verdicts and choices itself."""
+
+    def is_judged(job: Job) -> bool:
+        return judge is not None and bool(job.query.options)
+
+    def gathered(job: Job) -> Job:
+        job = replace(job, prompt=reader.prompt.label)
+        window = Window.of(reader.settings.as_of, job.request.brief.look_back)
+        if not judge or not window:
+            return replace(job, passages=reader.passages(job.query))
+        inside, outside = judge.indexer.index(job.request.texts).divided(window)
+        return replace(job, passages=reader.passages(job.query, inside), skipped=tuple(outside))
+
+    def judged(job: Job) -> Job:
+        assert judge
+        try:
+            finding, passages, skipped, usage = judge.decide(job.query, job.request.brief)
+        except (RuntimeError, MemoryError) as error:
+            return _failed(job, error)
+        return replace(job, prompt=judge.prompt.label, finding=finding, passages=passages, skipped=skipped, usage=usage)
+
+    def listed(jobs: Sequence[Job]) -> list[Job]:
+        try:
+            results = iter(reader.read([(job.query, job.passages) for job in jobs if job.passages]))
+        except (RuntimeError, MemoryError) as error:
+            return [_failed(job, error) for job in jobs]
+        outcomes = [next(results) if job.passages else (Finding(reason="absent"), job.usage) for job in jobs]
+        return [replace(job, finding=found, usage=usage) for job, (found, usage) in zip(jobs, outcomes, strict=True)]
+
     def gather_passages(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
-        return [replace(job, prompt=reader.prompt.label, passages=reader.passages(_query(job))) for job in jobs]
+        return [job if is_judged(job) else gathered(job) for job in jobs]
 
     def read(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
-        try:
-            results = reader.read([(_query(job), job.passages) for job in jobs])
-        except (RuntimeError, MemoryError) as error:
-            return [replace(job, error=f"The reader failed: {type(error).__name__}: {error}") for job in jobs]
-        return [replace(job, finding=found, usage=usage) for job, (found, usage) in zip(jobs, results, strict=True)]
+        others = [job for job in jobs if not is_judged(job)]
+        spans = iter(listed(others) if others else [])
+        with ContextThreadPoolExecutor(_VERDICTS_AT_ONCE) as pool:
+            verdicts = pool.map(judged, [job for job in jobs if is_judged(job)])
+            return [next(verdicts if is_judged(job) else spans) for job in jobs]
 
     steps = BatchStep("gather_passages", gather_passages), BatchStep("read", read)
     chain: Runnable[Job, Job] = RunnableSequence(*steps, name="reader")
     return chain.with_config(metadata={"strategy": "reader", "prompt": reader.prompt.label})
 
 
-def _query(job: Job) -> Query:
-    return Query(job.request.question, job.request.texts, job.route.type, job.request.choices)
+def _failed(job: Job, error: Exception) -> Job:
+    return replace(job, error=f"The reader failed: {type(error).__name__}: {error}")

@@ -1,15 +1,16 @@
 """What `invoke` was given, checked."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.documents import Document
 
 from quoth.answers import TYPES, VERDICTS, AnswerType
+from quoth.checklists.brief import Brief
 from quoth.config import STRATEGIES, Strategy
-from quoth.documents.files import as_document, check_encodable
+from quoth.documents.files import check_encodable
+from quoth.documents.records import expanded, listed
 from quoth.errors import InputError, one_of
 from quoth.rows import known_fields
 
@@ -26,6 +27,10 @@ class Request:
     type: AnswerType | None = None
     strategy: Strategy | None = None
     choices: tuple[str, ...] = ()
+    brief: Brief = field(default_factory=Brief)
+    checklist: str | None = None
+    # Asked along with others before it is known whether its `when` holds.
+    is_early: bool = False
 
     @property
     def texts(self) -> list[str]:
@@ -34,6 +39,8 @@ class Request:
 
 def check(given: object) -> Request:
     """Load the documents and refuse whatever cannot be asked, before any model runs."""
+    if isinstance(given, Request):
+        return given
     if isinstance(given, str):
         given = {"question": given}
     if not isinstance(given, Mapping):
@@ -47,7 +54,18 @@ def check(given: object) -> Request:
     check_encodable(str(id), "`id`")
     kind = one_of("type", fields["type"], TYPES) if "type" in fields else None
     strategy = one_of("strategy", fields["strategy"], STRATEGIES) if "strategy" in fields else None
-    return Request(question, _documents(fields), id, kind, strategy, _choices(fields.get("choices", ()), kind))
+    documents, choices = _documents(fields), _choices(fields.get("choices", ()), kind)
+    return Request(question, documents, id, kind, strategy, choices, _brief(given.get("definitions")))
+
+
+def _brief(definitions: object) -> Brief:
+    """A row may hold fields of its user's own, so anything but a mapping is not taken for definitions."""
+    if not isinstance(definitions, Mapping):
+        return Brief()
+    if not all(isinstance(text, str) and text.strip() for pair in definitions.items() for text in pair):
+        raise InputError("`definitions` must give a text for each term.")
+    check_encodable("".join([*definitions, *definitions.values()]), "`definitions`")
+    return Brief(definitions=dict(definitions))
 
 
 def _question(question: object) -> str:
@@ -66,12 +84,8 @@ def _question(question: object) -> str:
 def _documents(fields: Mapping[str, Any]) -> tuple[Document, ...]:
     if "document" in fields and "documents" in fields:
         raise InputError("give `document` or `documents`, not both.")
-    given = fields.get("documents", fields.get("document", []))
-    if isinstance(given, str | os.PathLike | Document) or not isinstance(given, list | tuple):
-        given = [given]
-    if not given:
-        raise InputError("there is no document to read; give `document` or `documents`.")
-    return tuple(as_document(item, number) for number, item in enumerate(given, 1))
+    given = listed(fields.get("documents", fields.get("document", [])))
+    return tuple(document for number, item in enumerate(given, 1) for document in expanded(item, number))
 
 
 def _choices(given: object, kind: AnswerType | None) -> tuple[str, ...]:

@@ -27,6 +27,8 @@ class Router:
         self._settings, self._has_llm, self._example_types = settings, has_llm, example_types
         for strategy in (settings.strategy, *settings.routes.values()):
             self._require_means(strategy)
+        for voter in (voter for weights in settings.vote_weights.values() for voter in weights if has_llm):
+            self._require_means(voter)
 
     def route(self, request: Request) -> Route:
         kind = request.type or ("choice" if request.choices else questions.infer_type(request.question))
@@ -37,8 +39,10 @@ class Router:
             warnings += (
                 "A document's whole text looks like a file name. To read the file, give a Path, or `path` in a batch.",
             )
+        # A checklist is shared between users, not all of whom have a chat model.
+        asked = request.strategy if self._has_llm or request.checklist is None else None
         overrides: list[tuple[Strategy | None, str]] = [
-            (request.strategy, "asked for with the question"),
+            (asked, "asked for with the question" if request.checklist is None else "set by the checklist"),
             (self._settings.strategy, "set by `strategy`"),
             (self._settings.routes.get(kind), f"set by `routes` for {kind}"),
         ]

@@ -3,24 +3,26 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 
 from quoth.answers import VERDICTS
+from quoth.chains.context import PASSAGE_TOKENS, Context
 from quoth.chains.job import Job
-from quoth.documents.spans import Span
-from quoth.documents.windows import Passage
-from quoth.models.chat import CallFailedError, ChatModel, Reply, estimated_tokens
+from quoth.chains.overflow import shrinking
+from quoth.chains.thorough import read_all
+from quoth.models.chat import CallFailedError, ChatModel, Reply, TooLongError, prompt_size
 from quoth.prompts import Prompt
-from quoth.prompts.replies import Claim, UnreadableError, parse
-from quoth.retrievers.passages import within_budget
+from quoth.prompts.replies import Claim, UnreadableError, parse, without_practice
 from quoth.tools.grounding import Grounds
+from quoth.tools.judge.cues import is_negated
 
-# Room for the delimiters of one passage, and for the unreadable reply that a second request repeats.
-_PASSAGE_TOKENS = 12
+NO_ROOM = "The prompt leaves no room for the document; raise context_window."
+SMALLEST_ROOM = 30 + PASSAGE_TOKENS
+# Room for the unreadable reply that a second request repeats.
 _ECHO_CHARACTERS = 100
-_SMALLEST_PASSAGE = 30
 
 
 def delimited(text: str) -> str:
@@ -31,8 +33,24 @@ def delimited(text: str) -> str:
     return f"<{tag}>\n{text.strip()}\n</{tag}>"
 
 
+def shown(job: Job) -> str:
+    """The job's passages as a prompt holds them."""
+    texts = job.request.texts
+    parts: dict[int, list[str]] = {}
+    for passage in job.passages:
+        parts.setdefault(passage.document, []).append(passage.of(texts))
+    return "\n\n".join(delimited("\n[...]\n".join(document)) for document in parts.values())
+
+
+def failure(job: Job, error: CallFailedError) -> Job:
+    return replace(job, error=str(error), too_long=isinstance(error, TooLongError))
+
+
 class ChatSteps:
-    """gather passages -> write the prompt -> call the model and parse its reply -> locate the quotes."""
+    """gather passages -> write the prompt -> call the model and parse its reply -> locate the quotes.
+
+    `practises` says that the reply answers questions of its own before the real one.
+    """
 
     def __init__(
         self,
@@ -40,67 +58,61 @@ class ChatSteps:
         prompt: Prompt,
         *,
         reasons_first: bool = False,
+        practises: bool = False,
         fields: Mapping[str, str] | None = None,
+        context: Context | None = None,
     ) -> None:
-        self._model, self._prompt = model, prompt
-        self._reasons_first, self._fields = reasons_first, fields or {}
+        self._model, self._prompt, self._context = model, prompt, context or Context()
+        self._reasons_first, self._practises, self._fields = reasons_first, practises, fields or {}
 
     def chain(self, name: str) -> Runnable[Job, Job]:
-        chain: Runnable[Job, Job] = RunnableSequence(
-            RunnableLambda(self.gather_passages),
-            RunnableLambda(self.write_prompt),
-            RunnableLambda(self.ask_model),
-            RunnableLambda(self.locate_quotes),
-            name=name,
-        )
-        return chain.with_config(metadata={"strategy": name, "prompt": self._prompt.label})
+        gather = RunnableLambda(self.gather_passages)
+        steps = [RunnableLambda(step) for step in (self.write_prompt, self.ask_model, self.locate_quotes)]
+        read_window: Runnable[Job, Job] = RunnableSequence(*steps, name="read_window")
+
+        def answer(job: Job, config: RunnableConfig) -> Job:
+            def attempt(job: Job) -> Job:
+                job, room = replace(job, prompt=self._prompt.label), self.room(job)
+                if self._context.settings.thorough and room >= SMALLEST_ROOM and not self._context.whole(job, room):
+                    return read_all(job, room, read_window, config)
+                for step in (gather, *steps):
+                    job = step.invoke(job, config)
+                return job
+
+            return shrinking(attempt, job, self._model)
+
+        return RunnableLambda(answer, name=name).with_config(metadata={"strategy": name, "prompt": self._prompt.label})
 
     def room(self, job: Job) -> int:
         """The tokens left for the documents."""
         fixed = [*self._messages(job, ""), *self._again(job, "x" * _ECHO_CHARACTERS)]
-        return self._model.prompt_budget - sum(estimated_tokens(message.text) + 4 for message in fixed)
+        return (job.budget or self._model.prompt_budget) - prompt_size(fixed)
 
     def gather_passages(self, job: Job) -> Job:
-        job = replace(job, prompt=self._prompt.label)
-        texts, room = job.request.texts, self.room(job)
-        if sum(estimated_tokens(text) + _PASSAGE_TOKENS for text in texts) <= room:
-            return replace(job, passages=tuple(Passage(n, Span(0, len(text))) for n, text in enumerate(texts)))
-        if room < _SMALLEST_PASSAGE + _PASSAGE_TOKENS:
-            return replace(job, error="The prompt leaves no room for the document; raise context_window.")
-        query = " ".join([job.request.question, *job.request.choices])
-        return replace(job, passages=tuple(within_budget(query, texts, estimated_tokens, room, _PASSAGE_TOKENS)))
+        job, room = replace(job, prompt=self._prompt.label), self.room(job)
+        passages = self._context.whole(job, room)
+        if not passages and room < SMALLEST_ROOM:
+            return replace(job, error=NO_ROOM)
+        if not (passages := passages or self._context.gather([job], room)):
+            return replace(job, error="No part of the record is dated within the question's period.")
+        return replace(job, passages=passages)
 
     def write_prompt(self, job: Job) -> Job:
-        texts = job.request.texts
-        shown: dict[int, list[str]] = {}
-        for passage in job.passages:
-            shown.setdefault(passage.document, []).append(passage.of(texts))
-        document = "\n\n".join(delimited("\n[...]\n".join(parts)) for parts in shown.values())
-        return replace(job, messages=self._messages(job, document))
+        return job if job.error else replace(job, messages=self._messages(job, shown(job)))
 
     def ask_model(self, job: Job, config: RunnableConfig) -> Job:
         """An unreadable reply is asked for once more."""
         if job.error:
             return job
-        grounds, messages = _grounds(job), job.messages
-
-        def parse_reply(reply: Reply) -> Claim:
-            return parse(
-                reply.text,
-                job.route.type,
-                grounds.holds,
-                choices=job.request.choices,
-                reasons_first=self._reasons_first,
-                cut_off=reply.cut_off,
-            )
-
+        messages = job.messages
+        parse_reply: Runnable[Reply, Claim] = RunnableLambda(partial(self.claim, job), name="parse_reply")
         for _ in range(2):
             try:
                 reply = self._model.call(messages, config)
                 job = replace(job, usage=job.usage + reply.usage)
-                claim = RunnableLambda(parse_reply).invoke(reply, config)
+                claim = parse_reply.invoke(reply, config)
             except CallFailedError as error:
-                return replace(job, error=str(error))
+                return failure(job, error)
             except UnreadableError as error:
                 fault = "it was cut off before its answer, so raise max_tokens" if reply.cut_off else str(error)
                 messages = (*job.messages, *self._again(job, reply.text.strip()[-_ECHO_CHARACTERS:]))
@@ -112,30 +124,52 @@ class ChatSteps:
             job, error=f"The model's reply could not be read, twice: {fault}. It ended {reply.text[-200:]!r}"
         )
 
+    def claim(self, job: Job, reply: Reply) -> Claim:
+        claim = parse(
+            without_practice(reply.text, reply.cut_off) if self._practises else reply.text,
+            job.route.type,
+            _grounds(job).holds,
+            choices=job.request.choices,
+            reasons_first=self._reasons_first,
+            cut_off=reply.cut_off,
+        )
+        return replace(claim, reasoning=reply.text.strip()) if self._practises else claim
+
     def locate_quotes(self, job: Job) -> Job:
-        return replace(job, finding=_grounds(job).check(job.claim, job.route.type)) if job.claim else job
+        if not job.claim:
+            return job
+        finding = _grounds(job).check(job.claim, job.route.type)
+        if job.route.type == "verdict" and finding.values and finding.values != ("yes",):
+            quotes = [quote.of(job.request.texts) for quote in finding.quoted]
+            # Where silence means no, a model quotes whatever it looked at, so only a denial is a ground.
+            if not (any(map(is_negated, quotes)) if job.request.brief.silence_means_no else quotes):
+                finding = replace(finding, flags=(*finding.flags, "silence"))
+        return self._context.dated(replace(job, finding=finding))
+
+    def instructions(self, job: Job) -> str:
+        if job.route.type == "verdict":
+            choices = ", ".join(verdict.replace("_", " ") for verdict in job.request.choices or VERDICTS)
+        else:
+            choices = "\n".join(f"- {choice}" for choice in job.request.choices)
+        return "\n".join([self._prompt.fill(job.route.type, choices=choices), *self._context.notes(job)])
+
+    def framed(self, job: Job, user: str) -> tuple[BaseMessage, ...]:
+        system = self._context.system(job, self._prompt.fill("system"))
+        return (SystemMessage(system), HumanMessage(user)) if system else (HumanMessage(user),)
 
     def _messages(self, job: Job, document: str) -> tuple[BaseMessage, ...]:
         user = self._prompt.fill(
             "user",
             question=job.request.question.strip(),
             document=document,
-            instructions=self._instructions(job),
+            instructions=self.instructions(job),
             examples="\n\n".join(job.demonstrations),
             **self._fields,
         )
-        system = self._prompt.fill("system")
-        return (SystemMessage(system), HumanMessage(user)) if system else (HumanMessage(user),)
+        return self.framed(job, user)
 
     def _again(self, job: Job, reply: str) -> Sequence[BaseMessage]:
-        return AIMessage(reply or "..."), HumanMessage(self._prompt.fill("retry", instructions=self._instructions(job)))
-
-    def _instructions(self, job: Job) -> str:
-        if job.route.type == "verdict":
-            choices = ", ".join(verdict.replace("_", " ") for verdict in job.request.choices or VERDICTS)
-        else:
-            choices = "\n".join(f"- {choice}" for choice in job.request.choices)
-        return self._prompt.fill(job.route.type, choices=choices)
+        return AIMessage(reply or "..."), HumanMessage(self._prompt.fill("retry", instructions=self.instructions(job)))
 
 
 def _grounds(job: Job) -> Grounds:

@@ -1,9 +1,12 @@
 """What the strategies are built from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from quoth.answers import AnswerType
+from quoth.chains.context import Context
+from quoth.chains.steps import ChatSteps
 from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
 from quoth.retrievers import BM25ExampleSelector
@@ -16,3 +19,7 @@ class Toolkit:
     prompts: PromptLibrary
     selectors: Mapping[AnswerType, BM25ExampleSelector]
     feedback: FeedbackTool
+    context: Context = field(default_factory=Context)
+
+    def steps(self, prompt: str, **options: Any) -> ChatSteps:
+        return ChatSteps(self.model, self.prompts[prompt], context=self.context, **options)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from quoth.answers import TYPES
-from quoth.cli import options, terminal
+from quoth.cli import options, outputs, terminal
 from quoth.errors import InputError, at, one_of
 from quoth.progress import counted
 from quoth.rows import json_rows, known_fields
@@ -18,7 +18,7 @@ _EXAMPLE = 'as in: quoth ask "Who signed?" contract.txt'
 
 def ask(
     question: Annotated[str | None, typer.Argument(metavar="QUESTION", help="Left out with --batch.")] = None,
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="UTF-8 text files.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders.")] = None,
     type: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(TYPES)}. Default: inferred.")
     ] = None,
@@ -33,8 +33,11 @@ def ask(
     base_url: options.BaseUrl = None,
     config: options.Config = None,
     json: options.Json = False,
+    html: options.Html = None,
+    as_of: options.AsOf = None,
+    thorough: options.Thorough = None,
 ) -> None:
-    """Answer a question about one or more text files."""
+    """Answer a question about one or more files."""
     if batch and question is not None:
         paths = [Path(question), *(paths or [])]
         if not paths[0].exists():
@@ -47,25 +50,27 @@ def ask(
         question and paths and len(paths) > 1 and " " not in question and not paths[0].suffix and not paths[0].exists()
     ):
         raise InputError(f"{paths[0]}: no such file. Put the question in quote marks, {_EXAMPLE}")
+    outputs.check_writable([html], [*(paths or []), *filter(None, [batch])])
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
-    from quoth.documents import load
+    from quoth.documents import load_all
 
-    documents = [load(path) for path in paths or []]
+    documents = [document for path in paths or [] for document in load_all(path)]
     shared = {"type": type and one_of("type", type, TYPES), "choices": choice or None}
-    qa = Quoth(llm, examples=examples, config=config, strategy=strategy, base_url=base_url)
+    qa = Quoth(
+        llm, examples=examples, config=config, strategy=strategy, base_url=base_url, as_of=as_of, thorough=thorough
+    )
+    asked = []
     if batch:
         rows = []
         for place, fields in json_rows(batch):
             with at(place):
-                rows.append(_completed(fields, shared, documents, batch.parent))
-                qa.prepare(rows[-1])
-        failed = False
+                rows.append(qa.prepare(_completed(fields, shared, documents, batch.parent)).request)
         for row, answer in enumerate(counted(qa.answer_each(rows), len(rows), "Answering"), 1):
             terminal.print_json(answer)
             terminal.print_notes(answer, f"question {row}: ")
-            failed |= answer.status == "failed"
+            asked.append((answer, rows[row - 1].documents))
     else:
         answer = qa.invoke({"question": question, "documents": documents, **shared})
         if json:
@@ -73,8 +78,12 @@ def ask(
         else:
             terminal.print_answer(answer, [document.page_content for document in documents])
         terminal.print_notes(answer)
-        failed = answer.status == "failed"
-    raise typer.Exit(int(failed))
+        asked.append((answer, tuple(documents)))
+    if html:
+        from quoth.web.report import answers_html
+
+        outputs.write(html, answers_html(asked))
+    raise typer.Exit(int(any(answer.status == "failed" for answer, _ in asked)))
 
 
 def _completed(fields: Mapping[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path) -> dict[str, Any]:

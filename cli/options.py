@@ -16,3 +16,12 @@ Llm = Annotated[
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Address of the chat model's server.")]
 Strategy = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(STRATEGIES)}.")]
 Examples = Annotated[Path | None, typer.Option(metavar="FILE", help="Labelled examples, as JSON Lines or CSV.")]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a report with the evidence highlighted.")]
+AsOf = Annotated[
+    str | None,
+    typer.Option(metavar="DATE", help="As YYYY-MM-DD. Later notes are left out, and look-back periods end here."),
+]
+Thorough = Annotated[bool | None, typer.Option("--thorough", help="Read all of a long text, in windows.")]
+Definitions = Annotated[
+    bool | None, typer.Option("--definitions/--no-definitions", help="Whether a checklist's definitions are used.")
+]

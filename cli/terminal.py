@@ -9,12 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from quoth.answers import Answer, Evidence
+from quoth.wording import WHY_NOT
 
-_WHY_NOT = {
-    "absent": "the text does not say",
-    "unsure": "no answer is certain enough",
-    "unverified": "the model's answer is not in the text",
-}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -48,7 +44,7 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
     if answer.status == "failed":
         console.print(Text("  failed", "bold red"))
     elif answer.reason:
-        console.print(Text(f"  not found ({answer.reason}): {_WHY_NOT[answer.reason]}", "bold yellow"))
+        console.print(Text(f"  not found ({answer.reason}): {WHY_NOT[answer.reason]}", "bold yellow"))
 
     by_sentence: dict[tuple[int, Span], list[Evidence]] = {}
     for piece in answer.evidence:
@@ -56,9 +52,10 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
         by_sentence.setdefault((piece.document, sentence), []).append(piece)
     for (document, (start, end)), pieces in by_sentence.items():
         line = texts[document].count("\n", 0, start) + 1
+        place = f"page {pieces[0].page}" if pieces[0].page else f"line {line}"
         kind = "" if pieces[0].origin == "quoted" else ", closest passage" if answer.reason else ", retrieved"
         console.print()
-        console.print(Text(f"  {printable(pieces[0].source)}, line {line}{kind}", "cyan"), soft_wrap=True)
+        console.print(Text(f"  {printable(pieces[0].source)}, {place}{kind}", "cyan"), soft_wrap=True)
         marked = _marked(texts[document], start, end, pieces, in_colour=console.color_system is not None)
         for row in marked.wrap(console, max(console.width - 4, 20)):
             row.rstrip()

@@ -6,20 +6,35 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from quoth.answers import Answer, Evidence, Usage
     from quoth.chains.quoth import Quoth
+    from quoth.checklists import Checklist
     from quoth.config import Settings
     from quoth.errors import ConfigError, InputError, QuothError
+    from quoth.reviews import Review
 
 __version__ = "0.1.0"
-__all__ = ["Answer", "ConfigError", "Evidence", "InputError", "Quoth", "QuothError", "Settings", "Usage"]
+__all__ = [
+    "Answer",
+    "Checklist",
+    "ConfigError",
+    "Evidence",
+    "InputError",
+    "Quoth",
+    "QuothError",
+    "Review",
+    "Settings",
+    "Usage",
+]
 
 # Loaded on first use, so that `quoth --help` does not pay for LangChain.
 _HOMES = {
     "Answer": "quoth.answers",
+    "Checklist": "quoth.checklists",
     "ConfigError": "quoth.errors",
     "Evidence": "quoth.answers",
     "InputError": "quoth.errors",
     "Quoth": "quoth.chains.quoth",
     "QuothError": "quoth.errors",
+    "Review": "quoth.reviews",
     "Settings": "quoth.config",
     "Usage": "quoth.answers",
 }

@@ -9,6 +9,7 @@ AnswerType = Literal["spans", "verdict", "choice", "free"]
 Status = Literal["answered", "not_found", "failed"]
 Reason = Literal["absent", "unsure", "unverified"]
 Origin = Literal["quoted", "retrieved"]
+Flag = Literal["conflict", "silence", "partly_read", "undated"]
 
 TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 VERDICTS = ("yes", "no", "not_applicable")
@@ -44,6 +45,16 @@ class Usage(BaseModel):
         return Usage(**{name: count + getattr(other, name) for name, count in self})
 
 
+class Vote(BaseModel):
+    """What one member of the strategy `vote` said."""
+
+    strategy: str
+    weight: float
+    status: Status
+    values: list[str] = Field(default_factory=list)
+    agrees: bool
+
+
 class Answer(BaseModel):
     """The outcome of one question. docs/answers.md describes each field."""
 
@@ -63,3 +74,5 @@ class Answer(BaseModel):
     warnings: list[str] = Field(default_factory=list)
     error: str | None = None
     usage: Usage = Field(default_factory=Usage)
+    flags: list[Flag] = Field(default_factory=list)
+    votes: list[Vote] = Field(default_factory=list)

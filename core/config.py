@@ -3,8 +3,9 @@
 import os
 import tomllib
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path
@@ -15,8 +16,14 @@ from quoth.answers import TYPES, AnswerType
 from quoth.errors import ConfigError, InputError, nearest, unknown
 from quoth.rows import read_text
 
-Strategy = Literal["auto", "reader", "zero_shot", "few_shot", "feedback", "cot", "implicit_rag"]
+Voter = Literal["reader", "zero_shot", "few_shot", "feedback", "cot", "analogical", "implicit_rag"]
+Strategy = Literal["auto", Voter, "all_questions", "vote"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
+# "time" is a verdict or a choice about time, order or duration.
+QuestionKind = Literal[AnswerType, "time"]
+Weights = Annotated[dict[Voter, Annotated[float, Field(gt=0)]], Field(min_length=1)]
+
+DEFAULT_READER, DEFAULT_JUDGE = "google/flan-t5-base", "google/flan-t5-large"
 
 _PREFIX = "QUOTH_"
 _PATHS = ("examples", "prompt_dir", "cache_dir")
@@ -43,8 +50,22 @@ class Settings(BaseModel):
     example_count: int = Field(default=3, ge=1)
     prompt_dir: Path | None = None
     prompt_versions: dict[str, str] = Field(default_factory=dict)
+    definitions: bool = True
+    extract_count: int = Field(default=3, ge=1)
+    extract_min_words: int = Field(default=50, ge=1)
+    extract_max_words: int = Field(default=200, ge=1)
+    vote_weights: dict[QuestionKind, Weights] = Field(default_factory=dict)
 
-    reader: str = Field(default="google/flan-t5-base", min_length=1)
+    thorough: bool = False
+    passage_tokens: int = Field(default=6000, ge=100)
+    encoder: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    encoder_candidates: int = Field(default=60_000, ge=0)
+    as_of: date | None = None
+    date_order: Literal["auto", "day_first", "month_first"] = "auto"
+    min_confidence: float = Field(default=0.6, ge=0, le=1)
+
+    reader: str = Field(default=DEFAULT_READER, min_length=1)
+    judge: str | None = Field(default=None, min_length=1)
     reader_backend: Literal["ctranslate2", "torch"] = "ctranslate2"
     reader_device: str = "auto"
     reader_max_windows: int = Field(default=64, ge=1)
@@ -57,6 +78,15 @@ class Settings(BaseModel):
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
         return path and path.expanduser()
+
+    @field_validator("as_of", mode="before")
+    @classmethod
+    def _is_plain_date(cls, day: object) -> object:
+        """pydantic would take a number for seconds since 1970, and 03/04/2025 is two different days."""
+        try:
+            return day if isinstance(day, date | None) else date.fromisoformat(str(day).strip())
+        except ValueError:
+            raise ValueError("expected year, month and day, such as 2025-03-31") from None
 
     @field_validator("base_url")
     @classmethod
@@ -84,7 +114,10 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
         ("", {name: value for name, value in given.items() if value is not None}),
     ):
         merged |= _checked(values, place)
-    return Settings(**merged)
+    settings = Settings(**merged)
+    if settings.extract_min_words > settings.extract_max_words:
+        raise ConfigError(f"extract_min_words: {settings.extract_min_words} is more than extract_max_words.")
+    return settings
 
 
 def _from_file(file: Path) -> dict[str, Any]:

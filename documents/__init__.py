@@ -2,6 +2,7 @@
 
 from quoth.documents.files import load
 from quoth.documents.folders import load_all
+from quoth.documents.records import Record
 from quoth.documents.spans import Span
 
-__all__ = ["Span", "load", "load_all"]
+__all__ = ["Record", "Span", "load", "load_all"]

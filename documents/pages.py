@@ -53,3 +53,23 @@ def bound(pages: Iterable[Page], source: str) -> Document:
     metadata: dict[str, Any] = {"source": source, "page_starts": [min(start, len(text)) for start in starts]}
     metadata |= {key: found for key, found in (("unread", unread), ("scanned_pages", scanned)) if found}
     return Document(text, metadata=metadata)
+
+
+def unread_parts(document: Document) -> list[str]:
+    """What could not be read of the file. A user's own metadata may use the same key for something else."""
+    parts = document.metadata.get("unread")
+    return parts if isinstance(parts, list) and all(isinstance(part, str) for part in parts) else []
+
+
+def is_scanned(document: Document, page: int | None) -> bool:
+    scanned = document.metadata.get("scanned_pages")
+    return isinstance(scanned, list) and page in scanned
+
+
+def own_metadata(document: Document) -> dict[str, Any]:
+    """The metadata without the page map, which would be repeated in every piece of evidence."""
+    return {key: value for key, value in document.metadata.items() if not (key in OWN_KEYS and type(value) is list)}
+
+
+def source_of(document: Document, position: int) -> str:
+    return str(document.metadata.get("source") or document.id or f"document {position + 1}")

@@ -17,7 +17,9 @@ _ABBREVIATION = re.compile(
 )
 _BEFORE_NUMBER = re.compile(r"\b(?:No|Nos|Art|Sec|Vol|pp?|ca?|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\Z")
 _NEXT = re.compile(r"\s*(.?)")
-_STRUCTURE = re.compile(rf"[ \t]*(?:{BULLET}|#|$|[A-Z][\w /-]{{0,30}}:\s)|[^\n]*?\S *[|\t]", re.MULTILINE)
+_STRUCTURE = re.compile(
+    rf"[ \t]*(?:{BULLET}|#|$|[☐☑☒□■]|\[[ xX]?\]|\([ xX]\)|[A-Z][\w /-]{{0,30}}:\s)|[^\n]*?\S *[|\t]", re.MULTILINE
+)
 # Hard-wrapped lines fill most of their width; a shorter line ended on purpose.
 _SHORTEST_WRAPPED_LINE = 50
 

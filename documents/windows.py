@@ -17,6 +17,10 @@ class Passage(NamedTuple):
         return self.span.of(texts[self.document])
 
 
+def entire(texts: Sequence[str]) -> list[Passage]:
+    return [Passage(number, Span(0, len(text))) for number, text in enumerate(texts)]
+
+
 def windows(text: str, size: Callable[[str], int], limit: int, overlap: int = 0) -> list[Span]:
     """Cover `text` with spans whose sentences' sizes add up to at most `limit`.
 

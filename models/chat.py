@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.rate_limiters import InMemoryRateLimiter
@@ -19,12 +20,19 @@ from quoth.storage import REPLIES, Store, digest
 
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _STOP_FIELDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
-_TOO_LONG = re.compile(r"context[ _](?:length|window|size)|too (?:long|many tokens)", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|window|size)|too (?:long|many tokens)|maximum (?:model length|number of tokens)",
+    re.IGNORECASE,
+)
 _COSTLY = re.compile(r"[\d\W](?<! )")
 
 
 class CallFailedError(Exception):
     """The provider gave no reply."""
+
+
+class TooLongError(CallFailedError):
+    """The provider refused the prompt for its length."""
 
 
 class Reply(NamedTuple):
@@ -40,6 +48,10 @@ def estimated_tokens(text: str) -> int:
     """
     costly = len(_COSTLY.findall(text))
     return math.ceil((len(text.encode()) - costly) / 3.6) + costly
+
+
+def prompt_size(messages: Sequence[BaseMessage]) -> int:
+    return sum(estimated_tokens(message.text) + 4 for message in messages)
 
 
 class ChatModel:
@@ -80,6 +92,10 @@ class ChatModel:
         if self._cache and reply.usage.calls and not reply.cut_off:
             self._cache.put(self._key(messages), reply.text)
 
+    def shrink(self, budget: int) -> None:
+        """Spare later questions the refusal by which this budget was found."""
+        self.prompt_budget = min(self.prompt_budget, budget)
+
     def _key(self, messages: Sequence[BaseMessage]) -> str:
         return digest(self._identity, [(message.type, message.content) for message in messages])
 
@@ -90,8 +106,8 @@ class ChatModel:
                     self._limiter.acquire()
                 return self._model.invoke(list(messages), config)
         except Exception as error:  # any provider's error is this one question's failure
-            if attempt >= self._retries or not _may_pass(error):
-                raise CallFailedError(self._describe(error)) from error
+            if attempt >= self._retries or _is_too_long(error) or not _may_pass(error):
+                raise (TooLongError if _is_too_long(error) else CallFailedError)(self._describe(error)) from error
         time.sleep(min(0.5 * 2**attempt, 8))
         return self._invoke(messages, config, attempt + 1)
 
@@ -99,13 +115,20 @@ class ChatModel:
         cause = " ".join(str(error).split())[:400]
         where = re.sub(r"//[^/]*@", "//", providers.address(self._model))
         remedy = ""
-        if _TOO_LONG.search(cause):
+        if _is_too_long(error):
             remedy = " Set context_window to the model's real window."
         elif getattr(error, "status_code", None) == 404:
             remedy = " Check the model's name and base_url, which for OpenAI's protocol ends in /v1."
         elif isinstance(error, LookupError | TypeError | AttributeError):
             remedy = " The server's response may not be a chat completion."
         return f"{self.name}{f' at {where}' if where else ''}: {type(error).__name__}: {cause}{remedy}"
+
+
+def _is_too_long(error: Exception) -> bool:
+    """LangChain's own error is not raised for every provider's wording. A 429 speaks of tokens a minute."""
+    status = getattr(error, "status_code", None)
+    worded = status != 429 and _TOO_LONG.search(f"{getattr(error, 'code', '')} {error}")
+    return isinstance(error, ContextOverflowError) or status == 413 or bool(worded)
 
 
 def _may_pass(error: Exception) -> bool:

@@ -1,4 +1,4 @@
-"""Convert a T5 checkpoint to int8 for CTranslate2, once, into the cache."""
+"""Convert a checkpoint to int8 for CTranslate2, once, into the cache."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from quoth.errors import ConfigError
+from quoth.errors import ConfigError, at
 from quoth.models.hub import checkpoint
 from quoth.progress import activity
 from quoth.storage import digest, private_folder
@@ -28,7 +28,7 @@ def identity(name: str) -> str:
     return f"{folder.resolve().name}-{digest(str(folder.resolve()), stats)[:12]}"
 
 
-def converted(name: str, cache_dir: Path) -> Path:
+def converted(name: str, cache_dir: Path, setting: str = "reader") -> Path:
     """The folder of the int8 model. It appears whole or not at all, and one process at a time writes it."""
     models = private_folder(cache_dir, "models")
     label = identity(name)
@@ -37,11 +37,11 @@ def converted(name: str, cache_dir: Path) -> Path:
         return target
     with FileLock(f"{target}.lock"):
         if not _is_whole(target):
-            source = checkpoint(name)
+            source = checkpoint(name, setting)
             # What a killed conversion left behind.
             for stale in [target, *models.glob(f"{target.name}.*.partial")]:
                 shutil.rmtree(stale, ignore_errors=True)
-            with activity(f"Converting {name} to int8; this happens once."):
+            with activity(f"Converting {name} to int8; this happens once."), at(setting):
                 _convert(name, source, target)
     return target
 
@@ -66,7 +66,7 @@ def _convert(name: str, source: Path, target: Path) -> None:
         )
         if done.returncode:
             cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-            raise ConfigError(f"reader: could not convert {name}: {cause}")
+            raise ConfigError(f"could not convert {name}: {cause}")
         sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
         (draft / _MANIFEST).write_text(json.dumps({"format": FORMAT, "model": name, "sizes": sizes}))
         draft.rename(target)

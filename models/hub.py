@@ -1,4 +1,4 @@
-"""Find a T5 checkpoint: a folder, the Hugging Face cache, or a download."""
+"""Find a checkpoint: a folder, the Hugging Face cache, or a download."""
 
 import json
 from pathlib import Path
@@ -10,15 +10,16 @@ from quoth.progress import activity
 _FILES = ["*.json", "*.safetensors", "spiece.model"]
 
 
-def checkpoint(name: str) -> Path:
-    """The folder that holds the model `name`. The network is used only if it is not on this machine."""
+def checkpoint(name: str, setting: str = "reader") -> Path:
+    """The folder that holds the model that `setting` names. The network is used only if it is not on this machine."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
-        folder = _cached(name) or _download(name)
+        folder = _cached(name, setting) or _download(name, setting)
     if missing := _missing(folder):
-        raise ConfigError(f"reader: {name} has no {missing}.")
-    if (kind := json.loads((folder / "config.json").read_bytes()).get("model_type")) != "t5":
-        raise ConfigError(f"reader: {name} is a {kind} model; the reader must be a T5.")
+        raise ConfigError(f"{setting}: {name} has no {missing}.")
+    wanted = "bert" if setting == "encoder" else "t5"
+    if (kind := json.loads((folder / "config.json").read_bytes()).get("model_type")) != wanted:
+        raise ConfigError(f"{setting}: {name} is a {kind} model; the {setting} must be a {wanted.upper()}.")
     return folder
 
 
@@ -29,17 +30,17 @@ def _missing(folder: Path) -> str | None:
     return next((file for file in needed if not (folder / file).exists()), None)
 
 
-def _cached(name: str) -> Path | None:
+def _cached(name: str, setting: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
         config = try_to_load_from_cache(name, "config.json")
     except ValueError as error:
-        raise ConfigError(f"reader: {name} is neither a folder nor the name of a model.") from error
+        raise ConfigError(f"{setting}: {name} is neither a folder nor the name of a model.") from error
     return Path(config).parent if isinstance(config, str) and not _missing(Path(config).parent) else None
 
 
-def _download(name: str) -> Path:
+def _download(name: str, setting: str) -> Path:
     from huggingface_hub import snapshot_download
 
     try:
@@ -48,6 +49,6 @@ def _download(name: str) -> Path:
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and OSError
         cause = str(error).strip().partition("\n")[0]
         raise ConfigError(
-            f"reader: could not download {name} ({cause}). Check the name and the connection, "
-            "or set `reader` to a folder that holds the model."
+            f"{setting}: could not download {name} ({cause}). Check the name and the connection, "
+            f"or set `{setting}` to a folder that holds the model."
         ) from error

@@ -1,5 +1,6 @@
 """The embedded T5 model: beams and option scores, on either runtime."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,21 +30,24 @@ class Runtime(Protocol):
 
     def score(self, sources: Sequence[Ids], targets: Sequence[Ids]) -> list[float]: ...
 
+    def first_logits(self, sources: Sequence[Ids], tokens: Ids) -> list[list[float]]: ...
+
 
 class T5:
     """A loaded model. Safe to share between threads."""
 
-    def __init__(self, settings: Settings) -> None:
-        threads = settings.threads or _usable_cores()
+    def __init__(self, settings: Settings, setting: str = "reader") -> None:
+        """Load the model that `setting` names."""
+        name, threads = getattr(settings, setting), settings.threads or usable_cores()
         self._runtime: Runtime
         if settings.reader_backend == "torch":
             from quoth.models.t5_torch import TorchRuntime
 
-            self._runtime = TorchRuntime(settings.reader, settings.reader_device, settings.threads)
+            self._runtime = TorchRuntime(name, settings.reader_device, settings.threads, setting)
         else:
             from quoth.models.t5_int8 import Int8Runtime
 
-            self._runtime = Int8Runtime(converted(settings.reader, settings.cache_dir), threads)
+            self._runtime = Int8Runtime(converted(name, settings.cache_dir, setting), threads)
         self._tokenizer = Tokenizer.from_file(str(self._runtime.folder / "tokenizer.json"))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -66,6 +70,13 @@ class T5:
         """The log probability of each reply, given its prompt."""
         return self._runtime.score(self._encode(prompts), self._encode(replies)) if prompts else []
 
+    def choose(self, prompts: Sequence[str], replies: Sequence[str]) -> list[list[float]]:
+        """For each prompt, the chances of `replies`, which must differ in their first token. One pass serves all."""
+        firsts = [ids[0] for ids in self._encode(replies)]
+        rows = self._runtime.first_logits(self._encode(prompts), firsts) if prompts else []
+        weights = [[math.exp(logit - max(row)) for logit in row] for row in rows]
+        return [[weight / sum(row) for weight in row] for row in weights]
+
     def _encode(self, texts: Sequence[str]) -> list[Ids]:
         return [self._tokenizer.encode(text).ids for text in texts]
 
@@ -74,5 +85,5 @@ class T5:
         return text.replace("<unk>", UNKNOWN).replace("</s>", "").replace("<pad>", "").strip()
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
+import numpy as np
 
 # Small batches keep the activations in the processor's cache, and the workers equally busy.
 _BATCH_TOKENS = 1024
@@ -56,6 +57,19 @@ class Int8Runtime:
             max_input_length=0,
         )
         return [sum(result.log_probs) for result in results]
+
+    def first_logits(self, sources: Sequence[list[int]], tokens: list[int]) -> list[list[float]]:
+        results = self._translator.translate_batch(
+            self._spell(sources),
+            max_batch_size=_BATCH_TOKENS // 2,
+            batch_type="tokens",
+            beam_size=1,
+            max_input_length=0,
+            min_decoding_length=0,
+            max_decoding_length=1,
+            return_logits_vocab=True,
+        )
+        return [np.array(result.logits[0][0]).reshape(-1)[tokens].tolist() for result in results]
 
     def _spell(self, sequences: Sequence[list[int]]) -> list[list[str]]:
         return [[self._pieces[index] for index in ids] for ids in sequences]

@@ -15,8 +15,8 @@ _IGNORED_LABEL = -100
 
 
 class TorchRuntime:
-    def __init__(self, name: str, device: str, threads: int | None) -> None:
-        self.folder = checkpoint(name)
+    def __init__(self, name: str, device: str, threads: int | None, setting: str = "reader") -> None:
+        self.folder = checkpoint(name, setting)
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         try:
@@ -61,6 +61,15 @@ class TorchRuntime:
             for index, loss in zip(batch, losses.sum(dim=1).tolist(), strict=True):
                 scores[index] = -loss
         return scores
+
+    def first_logits(self, sources: Sequence[list[int]], tokens: list[int]) -> list[list[float]]:
+        found: dict[int, list[float]] = {}
+        for batch in _by_length(sources):
+            start = self._padded([[self._model.config.decoder_start_token_id]] * len(batch), 0)
+            with self._lock, torch.inference_mode():
+                output = self._model(**self._inputs([sources[index] for index in batch]), decoder_input_ids=start)
+            found.update(zip(batch, output.logits[:, 0, tokens].tolist(), strict=True))
+        return [found[index] for index in range(len(sources))]
 
     def _inputs(self, sources: Sequence[list[int]]) -> dict[str, Any]:
         mask = self._padded([[1] * len(ids) for ids in sources], 0)

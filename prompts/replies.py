@@ -37,6 +37,15 @@ _HEDGE = re.compile(r"\b(?:no|not|neither|either|or|both|maybe|perhaps|than|if|u
 _NOTHING = re.compile(rf"(?:{_SILENT}|none|nothing|n/a|not applicable)(?:$|[.!]|\s+[-–—(])", re.IGNORECASE)
 _VERDICT_WORDS = {"yes": "yes", "no": "no", "not_applicable": r"not[ _-]applicable|n/a"}
 _VALUE_ENDS = r"""[*_`"”'\]}]*(?:$|[.,;:!](?!\w)|\s+[-–(]|\s*—|\s+(?:because|since)\b)"""
+_CONFLICT = re.compile(
+    rf"""[\s*_`"“']*(?:conflicting|conflict|contradictory)(?: evidence)?{_VALUE_ENDS}""", re.I | re.M
+)
+_PRACTICE = re.compile(
+    r"^[ \t*_#-]*(?:\d[.)] *)?[*_]*(?:Q|Question) ?\d?[*_]*[:.].*\n+(?:[ \t*_-]*Quote.*\n+)*"
+    r"[ \t*_-]*(?:A|Answer) ?\d?[*_]*[:.].*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PRACTICE_PAIRS = 3
 _FEWEST_QUOTED_WORDS = 3
 
 
@@ -52,6 +61,7 @@ class Claim:
     quotes: list[str] = field(default_factory=list)
     reasoning: str | None = None
     warnings: tuple[str, ...] = ()
+    conflict: bool = False
 
 
 def parse(
@@ -84,6 +94,9 @@ def parse(
             reasoning=text if reasons_first or several or (labels and before.strip("*#_ \n")) else None,
             warnings=("The reply held several lists, and only the first was taken.",) * several,
         )
+    is_option = any(choice.lower().startswith(("conflict", "contradict")) for choice in choices)
+    if type != "free" and not is_option and _CONFLICT.match(own_words if after is None else after):
+        return Claim([], _quotes(text, in_document), text, conflict=True)
     if type == "free":
         found = _free(own_words, after, in_document)
     elif type == "verdict":
@@ -93,6 +106,15 @@ def parse(
             own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices}, loosely=True
         )
     return Claim(found, _quotes(text, in_document), text)
+
+
+def without_practice(reply: str, cut_off: bool) -> str:
+    """An analogical reply without its own questions and answers, so that none passes for the real one."""
+    if cut_off:
+        raise UnreadableError("it ends before its answer")
+    reply = reply.replace("\r\n", "\n")
+    # One pair alone is the real question, repeated.
+    return _PRACTICE.sub("", reply, count=_PRACTICE_PAIRS) if len(_PRACTICE.findall(reply)) > 1 else reply
 
 
 def _without_thinking(reply: str) -> str:

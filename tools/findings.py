@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from quoth.answers import Reason
+from quoth.answers import Flag, Reason
 from quoth.documents.windows import Passage
+
+DISAGREE = "Parts of the text disagree."
 
 
 @dataclass(frozen=True)
@@ -16,3 +18,5 @@ class Finding:
     retrieved: tuple[Passage, ...] = ()
     confidence: float | None = None
     warnings: tuple[str, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    reasoning: str | None = None

@@ -9,7 +9,7 @@ from quoth.documents.windows import Passage
 from quoth.prompts.replies import Claim
 from quoth.retrievers.passages import best_sentences
 from quoth.retrievers.terms import content_terms
-from quoth.tools.findings import Finding
+from quoth.tools.findings import DISAGREE, Finding
 from quoth.tools.quotes import Locator
 
 _OCCURRENCES_COMPARED = 200
@@ -26,6 +26,9 @@ class Grounds:
         return any(self._occurrences(quote))
 
     def check(self, claim: Claim, type: AnswerType) -> Finding:
+        if claim.conflict:
+            sides = dict.fromkeys(filter(None, (self._place(quote, "") for quote in claim.quotes)))
+            return Finding(reason="unsure", quoted=tuple(sides), warnings=(DISAGREE,), flags=("conflict",))
         if not claim.values:
             return Finding(reason="absent")
         claimed = claim.values if type == "spans" else claim.quotes

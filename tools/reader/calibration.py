@@ -1,4 +1,4 @@
-"""Logistic regressions that turn features into probabilities. benchmarks/fit_reader.py fits them."""
+"""Logistic regressions that turn features into probabilities. benchmarks/fit_*.py fit them."""
 
 import json
 import math
@@ -17,8 +17,8 @@ class Calibration:
     coefficients: Mapping[str, Mapping[str, float]]
 
     @classmethod
-    def load(cls) -> "Calibration":
-        return cls(**json.loads(FILE.read_bytes()))
+    def load(cls, file: Path = FILE) -> "Calibration":
+        return cls(**json.loads(file.read_bytes()))
 
     def chance(self, of: str, features: Features) -> float:
         weights = self.coefficients[of]

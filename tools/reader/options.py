@@ -7,7 +7,7 @@ from quoth.documents.windows import Passage
 from quoth.prompts import Prompt
 from quoth.retrievers.passages import best_sentences
 from quoth.retrievers.terms import content_terms
-from quoth.tools.findings import Finding
+from quoth.tools.findings import DISAGREE, Finding
 from quoth.tools.reader.calibration import Calibration, Features, among, log_odds
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import plain
@@ -80,7 +80,7 @@ def conclude(query: Query, windows: Sequence[Scores], calibration: Calibration) 
         return Finding(
             reason="unsure",
             retrieved=evidence(passage, against[0]),
-            warnings=("Parts of the text disagree.",),
+            warnings=(DISAGREE,),
         )
     if stated < _STATED or stated * chance < _LEAST_CONFIDENCE or value not in query.options:
         return Finding(reason="unsure", retrieved=evidence(passage))

@@ -20,6 +20,11 @@ class Query:
     def options(self) -> tuple[str, ...]:
         return self.choices or (VERDICTS if self.type == "verdict" else ())
 
+    @property
+    def topic(self) -> str:
+        """What to search for."""
+        return " ".join([self.question, *self.choices]) if self.type == "choice" else self.question
+
     def prompt(self, prompt: Prompt, part: str, passage: Passage) -> str:
         document = view(self.texts[passage.document], passage.span)
         choices = "\n".join(f"- {plain(choice)}" for choice in self.choices)

@@ -10,11 +10,11 @@ from quoth.answers import Usage
 from quoth.config import Settings
 from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
-from quoth.documents.windows import Passage
+from quoth.documents.windows import Passage, entire, windows
 from quoth.models.conversion import identity
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt
-from quoth.retrievers.passages import all_windows, best_first
+from quoth.retrievers.passages import best_first
 from quoth.storage import digest
 from quoth.tools.findings import Finding
 from quoth.tools.reader import options, spans
@@ -58,15 +58,17 @@ class Reader:
         )
         return digest(identity(settings.reader), how)
 
-    def passages(self, query: Query) -> tuple[Passage, ...]:
-        """Every window, or past `reader_max_windows` those that match the question best."""
+    def passages(self, query: Query, parts: Sequence[Passage] | None = None) -> tuple[Passage, ...]:
+        """Every window of the texts or their `parts`, or past `reader_max_windows` those that match best."""
         found: list[Passage] = []
-        for number, text in enumerate(query.texts):
+        for part in entire(query.texts) if parts is None else parts:
+            text = part.of(query.texts)
             if len(text) < 10 * _WHOLE and self.model.size(text) <= _WHOLE:
-                found.append(Passage(number, Span(0, len(text)).stripped(text)))
+                cuts = [Span(0, len(text)).stripped(text)]
             else:
-                found += [Passage(number, p.span) for p in all_windows([text], self.model.size, _WINDOW, _OVERLAP)]
-        if len(found) > self.settings.reader_max_windows:
+                cuts = windows(text, self.model.size, _WINDOW, _OVERLAP)
+            found += [Passage(part.document, span.shifted(part.span.start)) for span in cuts]
+        if len(found) > self.settings.reader_max_windows and not self.settings.thorough:
             wanted = " ".join([query.question, *query.choices])
             found = sorted(best_first(wanted, found, query.texts)[: self.settings.reader_max_windows])
         return tuple(found)
@@ -83,8 +85,8 @@ class Reader:
         results = []
         for (query, passages), asked in zip(tasks, prompts, strict=True):
             beams = list(islice(replies, len(passages)))
-            windows = [spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)]
-            finding = spans.conclude(query, windows, self._calibration)
+            read = [spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)]
+            finding = spans.conclude(query, read, self._calibration)
             usage = self._usage(asked, [found[0].text for found in beams])
             results.append((as_free(query, finding) if query.type == "free" else finding, usage))
         return results
@@ -95,11 +97,11 @@ class Reader:
         scores = iter(self.model.score([prompt for prompt, _ in flat], [reply for _, reply in flat]))
         results = []
         for (query, passages), asked in zip(tasks, pairs, strict=True):
-            windows = [
+            read = [
                 options.Scores(query, p, list(islice(scores, len(a)))) for p, a in zip(passages, asked, strict=True)
             ]
             usage = self._usage([prompt for window in asked for prompt, _ in window], [])
-            results.append((options.conclude(query, windows, self._calibration), usage))
+            results.append((options.conclude(query, read, self._calibration), usage))
         return results
 
     def _usage(self, prompts: Sequence[str], replies: Sequence[str]) -> Usage:
@@ -115,15 +117,21 @@ class Reader:
             finding = replace(finding, confidence=None)
         if finding.values and finding.confidence is not None and finding.confidence < _LOW_CONFIDENCE:
             finding = replace(finding, warnings=(*finding.warnings, "This answer is probably wrong or incomplete."))
-        if not any(map(self._is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])):
-            return finding
-        warning = "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
-        if query.options or not finding.values:
-            return Finding(reason="unsure", warnings=(warning,))
-        return replace(finding, confidence=None, warnings=(*finding.warnings, warning))
+        return if_legible(finding, query, passages, self.model)
 
-    def _is_unreadable(self, text: str) -> bool:
+
+def if_legible(finding: Finding, query: Query, passages: Sequence[Passage], model: T5) -> Finding:
+    """`finding`, doubted or withdrawn if T5 has no pieces for much of what it was shown."""
+
+    def is_unreadable(text: str) -> bool:
         if text.isascii():
             return False
-        known = sum(character.isalpha() for character in self.model.respell(text))
+        known = sum(character.isalpha() for character in model.respell(text))
         return known < (1 - _MOST_UNKNOWN_LETTERS) * sum(character.isalpha() for character in text)
+
+    if not any(map(is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])):
+        return finding
+    warning = "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
+    if query.options or not finding.values:
+        return Finding(reason="unsure", warnings=(warning,))
+    return replace(finding, confidence=None, warnings=(*finding.warnings, warning))

@@ -1,0 +1,85 @@
+"""Fit tools/judge/calibration.json. Run it after changing the judge's prompts or what it is shown.
+
+Usage: python benchmarks/fit_judge.py CONTRACTNLI_TRAIN.json
+
+It reads the *_tune files, and the first agreements of a ContractNLI training file.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from regression import Point, regress
+
+from quoth.checklists import Checklist
+from quoth.checklists.brief import Brief
+from quoth.config import Settings
+from quoth.documents.examples import load_examples
+from quoth.evals import contractnli, records
+from quoth.evals.verdicts import NOT_STATED
+from quoth.progress import counted
+from quoth.prompts import PromptLibrary
+from quoth.retrievers.record import Indexer
+from quoth.tools.durations import Threshold
+from quoth.tools.judge.choices import read_choice
+from quoth.tools.judge.judge import CALIBRATION, Judge
+from quoth.tools.judge.readings import read_part, read_whole
+from quoth.tools.judge.statements import statements
+from quoth.tools.reader import Query, Reader
+
+DATA = Path(__file__).parent / "data"
+AGREEMENTS = 12
+Row = tuple[Query, Brief, str]
+
+
+def rows(contracts: Path) -> Iterator[Row]:
+    for e in load_examples(DATA / "options_tune.jsonl"):
+        yield Query(e.question, [e.document], e.type or "verdict", e.choices), Brief(), (*e.answers, NOT_STATED)[0]
+    spine = Checklist.load("spine-imaging")
+    nda, agreements = contractnli.load(contracts)
+    for checklist, found in (spine, records.load(DATA / "spine_tune.jsonl", spine)), (nda, agreements[:AGREEMENTS]):
+        for record in found:
+            for item in checklist.questions:
+                label = record.labels[item.id]
+                if label != "not_applicable":
+                    query = Query(item.text, [record.record.documents[0].page_content], "verdict")
+                    yield query, item.brief, label if record.evidence.get(item.id) else NOT_STATED
+
+
+def points(judge: Judge, row: Row) -> list[tuple[str, Point]]:
+    query, brief, label = row
+    case = judge.case(query, brief)
+    if query.type == "choice":
+        value, features, _, _ = read_choice(case)
+        return [("choice", Point(features, value == label))]
+    main, *parts = statements(query.question, brief, judge.statement)
+    if Threshold.of(main.text):
+        return []
+    whole = read_whole(case, main).features()
+    found = [] if label == "yes" else [("no", Point(whole, label == "no"))]
+    if not parts:
+        return [*found, ("yes", Point(whole, label == "yes"))]
+    # The label does not say which part holds, so it goes to the likeliest. Exceptions are applied later.
+    best = max((read_part(case, part) for part in parts), key=lambda reading: reading.best_for.yes)
+    return found if best.part.unless else [*found, ("part", Point(best.features(), label == "yes"))]
+
+
+def main(contracts: Path) -> None:
+    settings, prompts = Settings(), PromptLibrary()
+    judge = Judge(Reader(settings, prompts["reader"]), prompts["judge"], Indexer(settings))
+    labelled = list(rows(contracts))
+    groups: dict[str, list[Point]] = {}
+    with ThreadPoolExecutor(4) as pool:
+        for found in counted(pool.map(lambda row: points(judge, row), labelled), len(labelled), "Reading"):
+            for name, point in found:
+                groups.setdefault(name, []).append(point)
+    coefficients = {name: regress(group) for name, group in sorted(groups.items())}
+    fitted = replace(judge.calibration, model=judge.name, prompt=judge.prompt.label, coefficients=coefficients)
+    CALIBRATION.resolve().write_text(json.dumps(asdict(fitted), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

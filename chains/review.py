@@ -1,0 +1,119 @@
+"""Put a checklist to a record, and apply its rule to the answers that can be relied on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import quoth
+from quoth.answers import Answer
+from quoth.chains.all_questions import UNANSWERED
+from quoth.chains.job import Job
+from quoth.chains.request import Request, check
+from quoth.checklists import Checklist, Item
+from quoth.config import Settings
+from quoth.documents.pages import unread_parts
+from quoth.documents.records import Record
+from quoth.documents.timeline import Window
+from quoth.errors import at
+from quoth.reviews import Audit, Decision, Review
+from quoth.wording import WHY_NOT
+
+_DECISIONS: dict[bool | None, Decision] = {True: "met", False: "not_met", None: "needs_review"}
+
+
+def prepared(checklist: Checklist, record: Record, prepare: Callable[[Request], Job]) -> dict[str, Job]:
+    """Every question, checked and routed before any model runs."""
+    jobs = {}
+    for item in checklist.questions:
+        with at(f"{checklist.name}, question {item.id}"):
+            fields = {"question": item.text, "documents": record.documents, "type": item.type, "choices": item.choices}
+            request = check({**fields, "id": item.id, "strategy": item.strategy})
+            jobs[item.id] = prepare(replace(request, brief=item.brief, checklist=checklist.name))
+    return jobs
+
+
+def answers(
+    checklist: Checklist, jobs: dict[str, Job], ask: Callable[[list[Job]], list[Answer]], min_confidence: float
+) -> list[Answer]:
+    """Ask in rounds, so that a question whose `when` proves false costs nothing."""
+    done: dict[str, Answer] = {}
+    early: dict[str, Answer] = {}
+    for number, items in enumerate(checklist.rounds()):
+        known = _known(list(done.values()), min_confidence)
+        asked = []
+        for item in items:
+            if item.when and item.when.holds(known) is False:
+                done[item.id] = _skipped(item)
+            elif item.id not in early:
+                asked.append(jobs[item.id])
+            elif early[item.id].error == UNANSWERED:
+                job = jobs[item.id]
+                asked.append(replace(job, route=replace(job.route, strategy="zero_shot", reason=UNANSWERED)))
+            else:
+                done[item.id] = early[item.id]
+        # One call for all questions means all, also those that may turn out not to apply.
+        due = {item.id for item in items}
+        ahead = [
+            replace(job, request=replace(job.request, is_early=True))
+            for id, job in jobs.items()
+            if job.route.strategy == "all_questions" and id not in due and number == 0
+            if any(other.route.strategy == "all_questions" for other in asked)
+        ]
+        for answer in ask([*asked, *ahead]) if asked else []:
+            (done if answer.id in due else early)[str(answer.id)] = answer
+    return [done[item.id] for item in checklist.questions]
+
+
+def concluded(checklist: Checklist, record: Record, found: list[Answer], settings: Settings, model: str) -> Review:
+    known = _known(found, settings.min_confidence)
+    windows = (Window.of(settings.as_of, item.brief.look_back) for item in checklist.questions)
+    return Review(
+        record=record.name,
+        checklist=checklist.name,
+        answers=found,
+        decision=_DECISIONS[checklist.decision.holds(known)] if checklist.decision else None,
+        needs_review={str(a.id): cause for a in found if (cause := doubt(a, settings.min_confidence))},
+        warnings=[part for document in record.documents for part in unread_parts(document)],
+        audit=Audit(
+            time=datetime.now(UTC).replace(microsecond=0),
+            as_of=next((window.last for window in windows if window), None),
+            quoth_version=quoth.__version__,
+            model=model,
+            checklist_version=checklist.version,
+            files=list(record.files),
+        ),
+    )
+
+
+def doubt(answer: Answer, min_confidence: float) -> str | None:
+    """Why a rule must treat `answer` as unknown, if it must."""
+    if answer.status == "failed":
+        return "the model failed"
+    if "conflict" in answer.flags:
+        return "passages disagree"
+    if answer.reason:
+        return WHY_NOT[answer.reason]
+    if {"silence", "partly_read"} <= set(answer.flags):
+        return "nothing was found, but not all of the record was read"
+    if "undated" in answer.flags:
+        return "the evidence cannot be dated within the period"
+    if answer.confidence is not None and answer.confidence < min_confidence:
+        return "low confidence"
+    return None
+
+
+def _known(found: Sequence[Answer], min_confidence: float) -> dict[str, str]:
+    return {str(answer.id): answer.values[0] for answer in found if not doubt(answer, min_confidence)}
+
+
+def _skipped(item: Item) -> Answer:
+    return Answer(
+        question=item.text,
+        id=item.id,
+        type=item.type,
+        status="answered",
+        values=["not_applicable"],
+        coverage=0,
+        strategy="rule",
+        route_reason=f"asked only when {item.when}",
+    )

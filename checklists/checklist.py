@@ -1,0 +1,48 @@
+"""A checklist, checked: its questions in order, and its rule."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
+from os import PathLike
+
+from quoth.answers import VERDICTS, AnswerType
+from quoth.checklists.brief import Brief
+from quoth.checklists.rules import Rule
+from quoth.config import Strategy
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question."""
+
+    id: str
+    text: str
+    type: AnswerType = "verdict"
+    choices: tuple[str, ...] = VERDICTS
+    when: Rule | None = None
+    strategy: Strategy | None = None
+    brief: Brief = field(default_factory=Brief)
+
+
+@dataclass(frozen=True)
+class Checklist:
+    name: str
+    questions: tuple[Item, ...]
+    decision: Rule | None = None
+    description: str = ""
+    version: str = ""
+
+    @staticmethod
+    def load(source: str | PathLike[str]) -> "Checklist":
+        """A built-in checklist by its name, or a YAML file."""
+        from quoth.checklists.files import load_checklist
+
+        return load_checklist(source)
+
+    def rounds(self) -> Iterator[list[Item]]:
+        """The questions in groups, each after those on which its `when` depends. Raises CycleError."""
+        sorter = TopologicalSorter({item.id: list(item.when.ids()) if item.when else [] for item in self.questions})
+        sorter.prepare()
+        while ready := sorter.get_ready():
+            yield [item for item in self.questions if item.id in ready]
+            sorter.done(*ready)

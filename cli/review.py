@@ -1,0 +1,70 @@
+"""`quoth review`."""
+
+import json as jsonlib
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from quoth.cli import options, outputs, terminal
+from quoth.errors import InputError
+from quoth.progress import counted
+
+
+def review(
+    checklist: Annotated[str, typer.Argument(metavar="CHECKLIST", help="spine-imaging, nda, or a YAML file.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders that form one record.")],
+    each: Annotated[bool, typer.Option("--each", help="Each path is a record of its own, and gets one line.")] = False,
+    html: options.Html = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
+    as_of: options.AsOf = None,
+    thorough: options.Thorough = None,
+    definitions: options.Definitions = None,
+    strategy: options.Strategy = None,
+    examples: options.Examples = None,
+    llm: options.Llm = None,
+    base_url: options.BaseUrl = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """Put a checklist to a record, and show the words behind each answer."""
+    outputs.check_writable([html, csv], [Path(checklist), *paths])
+
+    # Imported here, so that --help does not wait for LangChain.
+    from quoth import Checklist, Quoth, Review
+    from quoth.cli import spreadsheet, table
+    from quoth.documents import Record
+    from quoth.web.report import Refused, review_html
+
+    loaded = Checklist.load(checklist)
+    flags = {"as_of": as_of, "thorough": thorough, "definitions": definitions, "strategy": strategy}
+    qa = Quoth(llm, examples=examples, config=config, base_url=base_url, **flags)
+    results: list[Review | Refused] = []
+    shown: list[tuple[Review, Record] | Refused] = []
+    for group in counted([[path] for path in paths], len(paths), "Reviewing") if each else [paths]:
+        try:
+            record = Record.of(group)
+        except InputError as error:
+            if not each:
+                raise
+            results.append(refused := Refused(str(group[0]), str(error)))
+            shown.append(refused)
+            print(f"quoth: {terminal.printable(refused.error)}", file=sys.stderr)
+            line = f"{terminal.printable(refused.record)}\terror\t{terminal.printable(refused.error)}"
+            print(jsonlib.dumps(refused._asdict()) if json else line, flush=True)
+            continue
+        results.append(done := qa.review(loaded, record))
+        shown += [(done, record)] if html else []
+        if json:
+            print(jsonlib.dumps(done.model_dump(mode="json")), flush=True)
+        else:
+            (table.print_line if each else table.print_review)(done)
+        table.print_warnings(done, f"{record.name}: " if each else "")
+    if html:
+        outputs.write(html, review_html(shown, loaded.description))
+    if csv:
+        outputs.write(csv, spreadsheet.as_csv(results))
+    reviews = [result for result in results if isinstance(result, Review)]
+    failed = any(answer.status == "failed" for done in reviews for answer in done.answers)
+    raise typer.Exit(2 if len(reviews) < len(results) else int(failed))

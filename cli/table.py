@@ -1,0 +1,68 @@
+"""Reviews for a person to read in the terminal."""
+
+import sys
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from quoth.answers import Answer
+from quoth.cli.terminal import print_notes, printable
+from quoth.reviews import Review
+from quoth.wording import outcome, words_for
+
+_STYLES = {"met": "bold green", "not_met": "bold", "needs_review": "bold yellow"}
+_LONGEST_EVIDENCE = 300
+
+
+def print_review(review: Review) -> None:
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else 110)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, leading=1, expand=True)
+    for name, ratio in (("Question", 3), ("Answer", 2), ("Evidence", 5)):
+        table.add_column(name, ratio=ratio, overflow="fold")
+    for answer in review.answers:
+        doubt = review.needs_review.get(str(answer.id))
+        said = Text(printable(outcome(answer)), "bold yellow" if doubt else "bold")
+        if answer.confidence is not None and answer.values:
+            said.append(f" ({answer.confidence:.2f})", "not bold dim")
+        if doubt:
+            said.append(f"\n! review: {doubt}", "not bold")
+        question = Text.assemble((f"{answer.id}\n", "cyan"), printable(answer.question))
+        table.add_row(question, said, _grounds(answer, name_files=len(review.audit.files) > 1))
+    console.print(Text(printable(f"{review.record}: {review.checklist}\n").strip(), "bold"), soft_wrap=True)
+    console.print(table)
+    console.print()
+    if review.decision:
+        console.print(Text.assemble("Decision: ", (words_for(review.decision), _STYLES[review.decision])))
+    console.print(Text(f"For a person to check: {', '.join(review.needs_review) or 'none'}"))
+
+
+def print_line(review: Review) -> None:
+    """One line for the record, with `!` after each answer that needs a person."""
+    marked = [f"{a.id}={outcome(a).partition(' (')[0] if a.reason else outcome(a)}" for a in review.answers]
+    marked = [text + "!" * (a.id in review.needs_review) for text, a in zip(marked, review.answers, strict=True)]
+    print("\t".join(map(printable, [review.record, review.decision or "no rule", ", ".join(marked)])), flush=True)
+
+
+def print_warnings(review: Review, prefix: str = "") -> None:
+    """What concerns the whole record is said once, and not for each answer."""
+    for warning in review.warnings:
+        print(f"warning: not read: {printable(warning)}", file=sys.stderr)
+    for answer in review.answers:
+        own = [warning for warning in answer.warnings if warning not in review.warnings]
+        print_notes(answer.model_copy(update={"warnings": own}), printable(f"{prefix}{answer.id}: "))
+
+
+def _grounds(answer: Answer, name_files: bool) -> Text:
+    lines = [Text(printable(answer.route_reason), "dim")] if answer.strategy == "rule" else []
+    if "silence" in answer.flags or (answer.evidence and not answer.values and "conflict" not in answer.flags):
+        lead = "No passage settles this." if "silence" in answer.flags else ""
+        lines.append(Text(f"{lead} {'Closest:' * bool(answer.evidence)}".strip(), "dim"))
+    for piece in answer.evidence[: 2 if "conflict" in answer.flags else 1]:
+        words = printable(piece.text)
+        place: Sequence[str] = [printable(piece.source)] * name_files + [f"page {piece.page}"] * bool(piece.page)
+        lines.append(Text(f"“{words[:_LONGEST_EVIDENCE]}{'…' * (len(words) > _LONGEST_EVIDENCE)}”"))
+        lines[-1].append(f" {', '.join(place)}" if place else "", "cyan")
+    return Text("\n").join(lines)

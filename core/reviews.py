@@ -1,0 +1,39 @@
+"""What a review of one record returns."""
+
+from datetime import date, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from quoth.answers import Answer
+
+Decision = Literal["met", "not_met", "needs_review"]
+
+
+class AuditedFile(BaseModel):
+    source: str
+    sha256: str = Field(description="Of the file's bytes, or of the text in UTF-8 where text was given.")
+
+
+class Audit(BaseModel):
+    """What is needed to tell, later, what was reviewed and by what."""
+
+    time: datetime
+    as_of: date | None = None
+    quoth_version: str
+    model: str
+    checklist_version: str
+    files: list[AuditedFile]
+    corrections: list[dict[str, Any]] = Field(default_factory=list)
+
+
+class Review(BaseModel):
+    """A checklist's answers for one record. docs/review.md describes each field."""
+
+    record: str
+    checklist: str
+    answers: list[Answer]
+    decision: Decision | None = None
+    needs_review: dict[str, str] = Field(default_factory=dict, description="Why a person should look, by question id.")
+    warnings: list[str] = Field(default_factory=list)
+    audit: Audit

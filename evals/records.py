@@ -1,0 +1,94 @@
+"""Records with labels for a checklist's questions, from JSON Lines."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from quoth.answers import Answer
+from quoth.chains.quoth import Quoth
+from quoth.checklists import Checklist, Item
+from quoth.checklists.conditions import spelt
+from quoth.documents import Record, Span
+from quoth.errors import InputError, at, unknown
+from quoth.evals import verdicts
+from quoth.evals.verdicts import NOT_STATED, Marked, said
+from quoth.rows import json_rows, known_fields
+from quoth.tools.quotes import Locator
+
+
+@dataclass(frozen=True)
+class LabelledRecord:
+    record: Record
+    labels: Mapping[str, str]
+    evidence: Mapping[str, Sequence[Span]]
+
+
+def load(file: Path, checklist: Checklist) -> list[LabelledRecord]:
+    records = []
+    for number, (place, fields) in enumerate(json_rows(file), 1):
+        with at(place):
+            given = known_fields(fields, ("id", "document", "path", "labels", "evidence"))
+            records.append(_record(given, str(given.get("id", number)), file.parent, checklist))
+    return records
+
+
+def answer_all(qa: Quoth, checklist: Checklist, records: Sequence[LabelledRecord]) -> Iterator[Answer]:
+    """The answers that have labels, each with the id `record/question`. The others are asked for their `when`."""
+    for labelled in records:
+        for answer in qa.review(checklist, labelled.record).answers:
+            if answer.id in labelled.labels:
+                yield answer.model_copy(update={"id": f"{labelled.record.name}/{answer.id}"})
+
+
+def score(checklist: Checklist, records: Sequence[LabelledRecord], answers: Sequence[Answer]) -> dict[str, float]:
+    asked = [(record, item.id) for record in records for item in checklist.questions if item.id in record.labels]
+    return verdicts.score(
+        [
+            Marked(answer, id, record.labels[id], said(answer), record.evidence.get(id, ()))
+            for (record, id), answer in zip(asked, answers, strict=True)
+        ]
+    )
+
+
+def _record(fields: Mapping[str, Any], name: str, folder: Path, checklist: Checklist) -> LabelledRecord:
+    if not isinstance(source := fields.get("document", fields.get("path")), str):
+        raise InputError("give the record's text as `document`, or its file as `path`.")
+    record = Record.of(source if "document" in fields else folder / source, name)
+    labels = {item.id: _label(item, label) for item, label in _by_question(fields, "labels", checklist)}
+    if not labels:
+        raise InputError('`labels` is missing; give answers by question id, as in {"red_flags": "no"}.')
+    evidence = {item.id: _spans(quotes, record, item) for item, quotes in _by_question(fields, "evidence", checklist)}
+    return LabelledRecord(record, labels, evidence)
+
+
+def _by_question(fields: Mapping[str, Any], name: str, checklist: Checklist) -> Iterator[tuple[Item, Any]]:
+    if not isinstance(given := fields.get(name, {}), Mapping):
+        raise InputError(f"`{name}` must be an object, by question id.")
+    items = {item.id.lower(): item for item in checklist.questions}
+    for id, value in given.items():
+        if id.strip().lower() not in items:
+            raise InputError(f"`{name}`: {unknown('id', id, items)}")
+        yield items[id.strip().lower()], value
+
+
+def _label(item: Item, label: object) -> str:
+    if not item.choices:
+        raise InputError(f"`labels`: {item.id} has no choices, so it cannot be scored here.")
+    possible = [*item.choices, *["not_applicable"] * (item.when is not None)]
+    options = {NOT_STATED: NOT_STATED, "not_found": NOT_STATED} | {spelt(option): option for option in possible}
+    if (plain := NOT_STATED if label in (None, []) else spelt(str(label))) not in options:
+        raise InputError(f"`labels`: {item.id} can never be {label!r}; use {', '.join(possible)} or null.")
+    return options[plain]
+
+
+def _spans(given: object, record: Record, item: Item) -> list[Span]:
+    quotes = [quote for quote in (given if isinstance(given, list) else [given]) if quote]
+    if quotes and len(record.documents) > 1:
+        raise InputError("`evidence` can be scored only for a record of one file.")
+    locator, spans = Locator(record.documents[0].page_content), []
+    for quote in quotes:
+        if not (found := list(locator.find_all(quote)) if isinstance(quote, str) else []):
+            raise InputError(f"`evidence` of {item.id} is not in the document: {str(quote)[:80]!r}")
+        spans += found
+    return spans

@@ -1,0 +1,181 @@
+"""The sentences of one record, ranked for a question: BM25 and a checklist's terms first, then the encoder."""
+
+import logging
+import math
+import re
+import threading
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from quoth.config import Settings
+from quoth.documents.dates import orders
+from quoth.documents.sentences import sentences
+from quoth.documents.spans import Span
+from quoth.documents.timeline import Timeline, Window
+from quoth.documents.windows import Passage, merged
+from quoth.errors import ConfigError
+from quoth.progress import counted
+from quoth.retrievers.bm25 import BM25
+from quoth.retrievers.terms import content_terms, terms
+
+if TYPE_CHECKING:
+    from quoth.models.encoder import Encoder, Vectors
+
+# Beside a cosine, which for related sentences is 0.3 to 0.7.
+_WORDS_WEIGHT, _TERMS_WEIGHT = 0.15, 0.3
+_NEAR_COPY = 0.93
+_CHUNK = 4000
+_FORM_ANSWER = re.compile(r"[☐☑☒□■_]|[\[(][ xX]?[\])]|(?i:yes|no|y|n|none|n/a)\b(?:$|[.,;]|\s+[-–(☐☒\[])")
+
+
+class Hit(NamedTuple):
+    """A sentence by its position in `RecordIndex.units`, with those of the terms that it holds."""
+
+    unit: int
+    score: float
+    named: tuple[str, ...]
+
+
+class RecordIndex:
+    """Built once for all the questions on a record. A sentence that is repeated is indexed once."""
+
+    def __init__(self, texts: Sequence[str], encoder: "Callable[[], Encoder | None]", settings: Settings) -> None:
+        self.texts, self._encoder, self._candidates = texts, encoder, settings.encoder_candidates
+        self.units = [Passage(number, span) for number, text in enumerate(texts) for span in _units(text)]
+        self.timeline = Timeline(self.units, texts, orders(texts, settings.date_order))
+        copies: dict[str, list[int]] = defaultdict(list)
+        for index, unit in enumerate(self.units):
+            copies[" ".join(unit.of(texts).split())].append(index)
+        self._distinct, self._copies = list(copies), list(copies.values())
+        self._bm25 = BM25(self._distinct)
+        self._stems = [f" {' '.join(terms(text))} " for text in self._distinct]
+        self._vectors: dict[int, Vectors] = {}
+        self._encoding = threading.Lock()
+
+    def search(
+        self, query: str, wanted: Sequence[str] = (), allowed: Callable[[int], bool] = lambda unit: True
+    ) -> Iterator[Hit]:
+        """The allowed sentences, best first. Near copies of a better one, as in notes copied forward, come last."""
+        scores = np.array(self._bm25.scores(content_terms(query)))
+        scores *= _WORDS_WEIGHT / (scores.max() or 1)
+        named, rarity = self._named(wanted)
+        scores += _TERMS_WEIGHT * rarity
+        if encoder := self._encoder():
+            candidates = np.argsort(-scores, kind="stable")[: self._candidates].tolist()
+            scores[candidates] += self._encoded(candidates, encoder) @ encoder.encode([query])[0]
+        given: dict[tuple[str, ...], list[Vectors]] = defaultdict(list)
+        postponed = []
+        for row in np.argsort(-scores, kind="stable").tolist():
+            if (unit := next(filter(allowed, self._copies[row]), None)) is None:
+                continue
+            hit, vector = Hit(unit, float(scores[row]), tuple(named.get(row, ()))), self._vectors.get(row)
+            # The encoder hardly tells 3 weeks from 9, or a finding from its denial.
+            alike = given[(*hit.named, *re.findall(r" (?:no|not|\d{1,2}(?= (?:week|month|day))) ", self._stems[row]))]
+            if vector is not None and any(vector @ other > _NEAR_COPY for other in alike[-50:]):
+                postponed.append(hit)
+                continue
+            alike += [] if vector is None else [vector]
+            yield hit
+        yield from postponed
+
+    def within(self, window: Window | None) -> Callable[[int], bool]:
+        """Tells whether a sentence may lie in the period. One with no date may."""
+        return lambda unit: not window or self.timeline.is_within(unit, window) is not False
+
+    def divided(self, window: Window | None) -> tuple[list[Passage], list[Passage]]:
+        """The stretches that may lie in the period, and those that do not."""
+        counts = self.within(window)
+        inside = [unit for index, unit in enumerate(self.units) if counts(index)]
+        outside = [unit for index, unit in enumerate(self.units) if not counts(index)]
+        return merged(inside, self.texts), merged(outside, self.texts)
+
+    def overlapping(self, passage: Passage) -> list[int]:
+        end = bisect_left(self.units, Passage(passage.document, Span(passage.span.end, 0)))
+        return list(takewhile(lambda unit: self._touches(unit, passage), range(end - 1, -1, -1)))
+
+    def _touches(self, unit: int, passage: Passage) -> bool:
+        return self.units[unit].document == passage.document and self.units[unit].span.overlaps(passage.span)
+
+    def around(self, unit: int) -> list[int]:
+        """A sentence and its neighbours in the same document."""
+        near = range(max(unit - 1, 0), min(unit + 2, len(self.units)))
+        return [index for index in near if self.units[index].document == self.units[unit].document]
+
+    def _named(self, wanted: Sequence[str]) -> tuple[dict[int, list[str]], "Vectors"]:
+        """A term counts only as a whole phrase, and for more the fewer sentences hold it."""
+        named: dict[int, list[str]] = defaultdict(list)
+        rarity = np.zeros(len(self._stems), dtype=np.float32)
+        for term in wanted:
+            phrase = f" {' '.join(terms(term))} "
+            rows = [row for row, stems in enumerate(self._stems) if phrase in stems] if phrase.strip() else []
+            for row in rows:
+                named[row].append(term)
+            if rows:
+                worth = 1 - math.log(len(rows)) / (2 * math.log(len(self._stems) + 1))
+                rarity[rows] = np.maximum(rarity[rows], worth)
+        return named, rarity
+
+    def _encoded(self, rows: list[int], encoder: "Encoder") -> "Vectors":
+        with self._encoding:
+            new = [row for row in rows if row not in self._vectors]
+            chunks = [new[start : start + _CHUNK] for start in range(0, len(new), _CHUNK)]
+            for chunk in counted(chunks, len(chunks), "Indexing the record") if len(chunks) > 1 else chunks:
+                self._vectors.update(zip(chunk, encoder.encode([self._distinct[row] for row in chunk]), strict=True))
+        return np.array([self._vectors[row] for row in rows])
+
+
+class Indexer:
+    """Loads the encoder when a record first needs it, and keeps the indexes of the last few records."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._encoder: Encoder | None = None
+        self._wanted = settings.encoder_candidates > 0
+        self._indexing, self._loading = threading.Lock(), threading.Lock()
+        self._index = lru_cache(maxsize=4)(lambda texts: RecordIndex(texts, self.encoder, settings))
+
+    def index(self, texts: Sequence[str]) -> RecordIndex:
+        with self._indexing:
+            return self._index(tuple(texts))
+
+    def encoder(self) -> "Encoder | None":
+        from quoth.models.encoder import Encoder
+
+        with self._loading:
+            if self._wanted and not self._encoder:
+                try:
+                    self._encoder = Encoder(self._settings)
+                except ConfigError as error:
+                    # A machine with no connection can still answer.
+                    if "encoder" in self._settings.model_fields_set:
+                        raise
+                    self._wanted = False
+                    logging.getLogger("quoth").warning("Searching by words alone. %s", error)
+            return self._encoder
+
+
+def _units(text: str) -> list[Span]:
+    """Sentences, with a form's question and its answer as one."""
+    units: list[Span] = []
+    for span in sentences(text):
+        if units and _answers(text, units[-1], span):
+            span = Span(units.pop().start, span.end)
+        units.append(span)
+    return units
+
+
+def _answers(text: str, asking: Span, span: Span) -> bool:
+    gap, mark = text[asking.end : span.start], text[asking.end - 1]
+    if "\n" not in gap and text.endswith("....", 0, asking.end):
+        return True
+    if mark not in "?:" or gap.count("\n") > 1:
+        return False
+    if "\n" not in gap:
+        return bool(_FORM_ANSWER.match(span.of(text)))
+    return bool(re.fullmatch(r"(?:\W*[xX]?\W*\b(?:yes|no|none|n/a)\b)+\W*[xX]?\W*", span.of(text)[:80], re.IGNORECASE))

@@ -1,0 +1,86 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from quoth import Answer, Evidence
+from quoth.documents import Span
+from quoth.evals.verdicts import Marked, score
+
+TEXT = "Copies are forbidden. The term is a year."
+
+
+def marked(label, said, pieces=(), gold=()):
+    evidence = [Evidence(source="d", start=a, end=b, text="x", origin="quoted") for a, b in pieces]
+    answer = Answer(question="q", type="verdict", status="answered", strategy="cot", evidence=evidence)
+    return Marked(answer, "q", label, said, [Span(*span) for span in gold])
+
+
+def test_scores_follow_their_definitions():
+    rows = [
+        marked("yes", "yes", [(0, 5), (20, 25)], [(3, 9)]),
+        marked("yes", "no", [(10, 15), (30, 35), (0, 4)], [(3, 9)]),
+        marked("yes", None),
+        marked("no", "no"),
+    ]
+    expected = {"accuracy": 1 / 2, "weighted_f1": (3 * 1 / 2 + 2 / 3) / 4, "macro_f1": (1 / 2 + 2 / 3) / 2}
+    expected |= {"swapped": 1 / 4, "unsure": 1 / 4, "commonest": 3 / 4, "accuracy/q": 1 / 2}
+    expected |= {"evidence_precision": 2 / 5, "evidence_first": 1 / 2, "evidence_in_three": 1}
+    assert score(rows) == pytest.approx(expected)
+
+
+@pytest.fixture
+def evaluate(run, serve):
+    def evaluate(dataset, content, *more, reply="Quote: Copies are forbidden.\nAnswer: no"):
+        Path("data.json").write_text(json.dumps(content))
+        return run("eval", dataset, "data.json", "--json", "--llm", "openai:m", "--base-url", serve(reply).url, *more)
+
+    return evaluate
+
+
+def test_contractnli(evaluate):
+    marks = {"a": {"choice": "Contradiction", "spans": [0]}, "b": {"choice": "NotMentioned", "spans": []}}
+    document = {"id": 1, "text": TEXT, "spans": [[0, 21]], "annotation_sets": [{"annotations": marks}]}
+    labels = {"a": {"hypothesis": "Copies may be made."}, "b": {"hypothesis": "Staff may be hired."}}
+    scores = json.loads(evaluate("contractnli", {"labels": labels, "documents": [document]}).out)
+    assert (scores["accuracy/a"], scores["accuracy/b"], scores["evidence_precision"]) == (1, 0, 1)
+
+
+def test_trialgpt_maps_verdicts_by_the_kind_of_criterion(evaluate):
+    row = {"note": f"0. {TEXT}\n1. More.", "criterion_text": "Copies", "expert_sentences": "[0]"}
+    rows = [
+        row | {"criterion_type": "exclusion", "expert_eligibility": "not excluded", "gpt4_eligibility": "excluded"},
+        row | {"criterion_type": "inclusion", "expert_eligibility": "included", "gpt4_eligibility": "included"},
+        row | {"criterion_text": None},
+    ]
+    scores = json.loads(evaluate("trialgpt", rows).out)
+    assert [scores[name] for name in ("questions", "accuracy", "swapped", "gpt4")] == [2, 0.5, 0.5, 0.5]
+
+
+def test_labelled_records_and_their_run_folder(evaluate):
+    labels = {"red_flags": False, "Treated": "Yes", "improved": "not applicable"}
+    row = {"id": "r1", "document": TEXT, "labels": labels, "evidence": {"red_flags": "copies are forbidden"}}
+    scores = json.loads(evaluate("checklist", row, "--checklist", "spine-imaging", "--out", "run").out)
+    assert (scores["accuracy"], scores["evidence_first"]) == (pytest.approx(2 / 3), 1)
+    lines = Path("run/answers.jsonl").read_text().splitlines()
+    assert [json.loads(line)["id"] for line in lines] == ["r1/red_flags", "r1/treated", "r1/improved"]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"labels": {"red_flag": "no"}}, "line 1: `labels`: unknown id 'red_flag'"),
+        ({"labels": {"red_flags": "maybe"}}, "red_flags can never be 'maybe'"),
+        ({"labels": {"treated": "no"}, "evidence": {"treated": "absent"}}, "is not in the document"),
+        ({}, "`labels` is missing"),
+    ],
+)
+def test_faulty_labels_are_named(evaluate, row, message):
+    status, _, err = evaluate("checklist", {"document": TEXT, **row}, "--checklist", "spine-imaging")
+    assert (status, message in err) == (2, True)
+
+
+@pytest.mark.parametrize("dataset", ["contractnli", "trialgpt"])
+@pytest.mark.parametrize("content", [[], [1], {"labels": {}, "documents": [{}]}])
+def test_a_file_of_another_shape_is_refused(evaluate, dataset, content):
+    assert evaluate(dataset, content).status == 2

@@ -1,0 +1,103 @@
+"""With the real flan-t5-large and encoder."""
+
+from pathlib import Path
+
+import pytest
+
+from quoth import Quoth, QuothError
+
+FILLER = " ".join(f"Invoice {n} for the garden furniture was paid by bank transfer." for n in range(300))
+
+
+def ask(reader, question, document, **more):
+    return reader.invoke({"question": question, "document": document, **more})
+
+
+def review(qa, question, document):
+    Path("one.yaml").write_text(f"questions:\n  - {{id: q, {question}}}\ndecision: q\n")
+    return qa.review("one.yaml", document)
+
+
+@pytest.mark.parametrize(
+    ("document", "question", "expected"),
+    [
+        ("She was treated for lymphoma in 2019.", "Has the patient had cancer?", ["yes"]),
+        ("She denies fever, falls, cancer and weakness.", "Has the patient had cancer?", ["no"]),
+        ("She has back pain. Her mother had breast cancer.", "Has the patient had cancer?", []),
+        ("She has back pain. She will start physiotherapy next week.", "Has she had physiotherapy?", []),
+        ("Safety form\n☐ Pacemaker\n☒ Hearing aid", "Does the patient have a pacemaker?", []),
+        ("Pacemaker: ☐ Yes ☒ No", "Does the patient have a pacemaker?", ["no"]),
+        ("He takes insulin for diabetes.", "Does he have gout, asthma or diabetes?", ["yes"]),
+    ],
+)
+def test_negation_relatives_plans_and_boxes(reader, document, question, expected):
+    answer = ask(reader, question, document)
+    assert (answer.values, answer.coverage, answer.prompt) == (expected, 1, "judge@v1")
+    assert all(document[piece.start : piece.end] == piece.text for piece in answer.evidence)
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ("She had physiotherapy from 3 January 2024 to 1 March 2024.", "yes"),
+        ("She had physiotherapy from 3 January 2024 to 1 February 2024.", "no"),
+        ("Her back has hurt for five months. She had physiotherapy for three weeks.", "no"),
+        ("She began physiotherapy on 2024-01-03. It was hard. Physiotherapy ended on 2024-03-01.", "yes"),
+    ],
+)
+def test_durations_are_calculated(reader, document, expected):
+    assert ask(reader, "Has she had physiotherapy for at least six weeks?", document).values == [expected]
+
+
+def test_the_example_record_meets_the_spine_checklist(reader, root):
+    done = reader.review("spine-imaging", [root / "examples/back_pain.txt"])
+    assert [answer.values[0] for answer in done.answers] == ["no", "no", "yes", "yes", "yes", "no"]
+    assert (done.decision, done.audit.model) == ("met", "google/flan-t5-large")
+    assert done.answers[3].evidence[0].text == "She attended physical therapy from January 20 to March 12."
+    assert "51 days" in done.answers[3].reasoning
+
+
+def test_passages_that_disagree_are_both_shown_and_go_to_review(reader):
+    document = "The patient has a pacemaker. Her knee is sore. The patient does not have a pacemaker."
+    done = review(reader, 'text: "Does the patient have a pacemaker?"', document)
+    assert (done.decision, done.needs_review) == ("needs_review", {"q": "passages disagree"})
+    assert {piece.start for piece in done.answers[0].evidence[:2]} == {0, document.rindex("The")}
+
+
+def test_a_sentence_that_shares_no_word_with_the_question_is_found_in_a_long_record(reader):
+    needle = "She gets through twenty cigarettes a day."
+    answer = ask(reader, "Is the woman a smoker?", f"{FILLER} {needle} {FILLER}")
+    assert (answer.values, answer.evidence[0].text) == (["yes"], needle)
+    assert answer.coverage < 0.1
+
+
+def test_silence_decides_only_in_a_record_that_was_read_whole(reader):
+    question = 'text: "Does the patient have a pacemaker?", if_silent: no'
+    assert review(reader, question, "She has a sore knee.").decision == "not_met"
+    partly = review(reader, question, FILLER)
+    assert (partly.decision, partly.answers[0].flags) == ("needs_review", ["silence", "partly_read"])
+
+
+def test_thorough_reads_everything():
+    done = review(Quoth(thorough=True), 'text: "Is there a pacemaker?", if_silent: no', FILLER[:6500])
+    assert (done.decision, done.answers[0].coverage) == ("not_met", 1)
+
+
+def test_only_the_look_back_period_counts():
+    qa, question = Quoth(as_of="2025-06-30"), 'text: "Has she had a fall?", look_back: 6 months, if_silent: no'
+    note = "Visit date: {}\nShe had a fall on the stairs."
+    decisions = [review(qa, question, note.format(day)).decision for day in ("2025-03-01", "2024-03-01", "2025-08-01")]
+    assert decisions == ["met", "not_met", "not_met"]
+    assert review(qa, question, "She had a fall on the stairs.").answers[0].flags == ["undated"]
+
+
+def test_a_choice_among_many_options(reader):
+    months = "January February March April May June July August September October November December".split()
+    answer = ask(reader, "When is the fair?", "Tickets cost £4. The fair is held every October.", choices=months)
+    assert (answer.values, answer.evidence[0].text) == (["October"], "The fair is held every October.")
+
+
+def test_a_judge_that_is_named_and_missing_is_an_error():
+    Path("empty").mkdir()
+    with pytest.raises(QuothError, match="judge: empty has no config"):
+        ask(Quoth(judge="empty"), "Is it red?", "It is red.")

@@ -1,0 +1,74 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from quoth.tools.durations import Threshold, durations
+
+SIX_WEEKS = Threshold.of("Treatment went on for six weeks or more.")
+
+
+def met(sentence, orders=(False, True), written=None):
+    return [SIX_WEEKS.is_met(found) for found in durations(sentence, orders, written)]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Therapy for six weeks.", [True]),
+        ("PT x6 wks.", [True]),
+        ("An eight-week course.", [True]),
+        ("Physio for 8/52.", [True]),
+        ("Forty-one days of rest.", [False]),
+        ("Forty-two days of rest.", [True]),
+        ("One month of rest and two months of therapy.", [False, True]),
+        ("Days of treatment completed: 16", [False]),
+        ("Therapy for less than six weeks.", [False]),
+        ("Therapy for 4-8 weeks.", [None]),
+        ("Therapy for over a month.", [None]),
+        ("Therapy twice a week.", []),
+        ("Last seen eight weeks ago.", []),
+        ("Therapy began eight weeks ago.", [True]),
+        ("A 44-year-old, to return in 6 weeks.", []),
+        ("Pain fell from 7/10 to 3/10.", []),
+        ("Therapy from January 15 to March 14, 2024.", [True]),
+        ("Therapy between 8 April and 2 May.", [False]),
+        ("Therapy from 20 November to 15 January.", [True]),
+        ("Therapy 2024-01-01 through 2024-02-11.", [True]),
+        ("Therapy 2024-01-01 through 2024-02-10.", [False]),
+        ("Therapy from January to February.", [None]),
+        ("Therapy from 01/02/2024 to 01/05/2024.", [None]),
+    ],
+)
+def test_lengths_of_time_against_six_weeks(sentence, expected):
+    assert met(sentence) == expected
+
+
+def test_the_records_order_of_day_and_month_decides():
+    assert met("Therapy from 01/02/2024 to 01/05/2024.", [True]) == [True]
+    assert met("Therapy from 01/02/2024 to 01/05/2024.", [False]) == [False]
+
+
+def test_since_is_counted_to_the_day_of_the_note():
+    assert met("On naproxen since December 20.", written=date(2025, 2, 20)) == [True]
+    assert met("On naproxen since February 2.", written=date(2025, 2, 20)) == [False]
+
+
+@pytest.mark.parametrize(
+    ("bound", "expected"),
+    [("at least", [False, True, True]), ("more than", [False, False, True]), ("at most", [True, True, False])],
+)
+def test_a_threshold_may_be_a_minimum_or_a_maximum(bound, expected):
+    threshold = Threshold.of(f"The notice period is {bound} 30 days.")
+    assert [threshold.is_met(durations(f"Notice of {n} days.", [False])[0]) for n in (29, 30, 31)] == expected
+
+
+def test_an_age_is_no_threshold():
+    assert Threshold.of("The patient is at least 18 years old.") is None
+
+
+@given(st.lists(st.sampled_from("0 1 02 29 30 31 13 2024 1900 / - . to from since Feb May weeks ago for x ,".split())))
+def test_no_run_of_numbers_and_months_breaks_the_reading(words):
+    for gap in ("", " "):
+        assert all(0 <= d.least <= d.most for d in durations(gap.join(words), (False, True), date(2024, 2, 29)))

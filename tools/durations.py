@@ -1,0 +1,172 @@
+"""Lengths of time that a sentence gives, in words or by two dates, and the length that a question asks for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
+
+from quoth.documents.dates import NUMBER, UNIT, Days, Period, Written, dates
+from quoth.documents.spans import Span
+
+_LENGTH = rf"(?P<number>{NUMBER})(?: ?\(\d+\))?[ -]?(?:(?:full|whole|consecutive|more|further) )?(?P<unit>{UNIT})"
+_STATED = re.compile(
+    rf"(?P<lead>\b(?:for|x|over a period of) ?)?(?:(?:the )?(?:past|last) )?"
+    rf"(?P<hedge>(?:more than|over|at least|less than|under|fewer than|nearly|almost|about|around|approximately) )?"
+    rf"(?<![\d./])(?:\b|(?<=x))(?:(?P<low>{NUMBER})(?: to | or |[-–](?=\d)))??{_LENGTH}(?P<more> or (?:more|longer))?"
+    rf"|(?<![\d/])(?P<count>\d\d?)/(?P<of>52|12(?= of| course)|7(?= of| course))\b(?!/)"
+    rf"|\b(?P<label>days|weeks|months)\b[a-z ]{{0,30}}: ?(?P<value>\d{{1,3}})\b(?![/.-]\d)",
+    re.IGNORECASE,
+)
+# "Twice a week" and "six weeks ago" say nothing of how long anything went on.
+_RATE = re.compile(r"(?:\b(?:once|twice|times|per|every|each|days|hours|sessions|visits|in|within)|\dx) ?$", re.I)
+_POINT = re.compile(r"[ -](?:old|later|after|before|earlier|prior|from now|post|of age)\b", re.IGNORECASE)
+_RANGE = re.compile(r",? ?(?:to|through|thru|until|till|up to|and|[-–—]|->|→) ?(?:the )?", re.IGNORECASE)
+_STARTED = r"\b(?:start|began|begun|begin|commenc|initiat)"
+_BEGAN = re.compile(rf"{_STARTED}|\b(?:since|from|first (?:visit|session))", re.IGNORECASE)
+_ENDED = re.compile(
+    r"\b(?:end(?:ed|s)?\b|finish|complet|discharg|stop|discontinu|conclud|until|through"
+    r"|(?:last|final) (?:visit|session))",
+    re.IGNORECASE,
+)
+_PREPOSITION = re.compile(r"(?:\b(?:from|between|since|on|in) )?(?:the |our )?$", re.IGNORECASE)
+_THRESHOLD = re.compile(
+    rf"(?P<before>at least|a minimum of|no less than|more than|longer than|over|less than|fewer than|shorter than|under"
+    rf"|at most|no more than|no longer than)? ?\b{_LENGTH}(?P<after> or (?:more|longer|less|fewer))?"
+    r"(?![ -]old| of age)",
+    re.IGNORECASE,
+)
+
+
+class Duration(NamedTuple):
+    """In days. Vague words and dates without a day leave a range."""
+
+    least: float
+    most: float
+    # The sentence, with the length said outright as `words`.
+    sentence: str
+    words: str
+    note: str = ""
+
+
+class Threshold(NamedTuple):
+    """The "six weeks or more" of a statement."""
+
+    statement: str
+    span: Span
+    days: float
+    is_minimum: bool
+    inclusive: bool
+
+    @classmethod
+    def of(cls, statement: str) -> "Threshold | None":
+        for match in _THRESHOLD.finditer(statement):
+            bound = (match["before"] or match["after"] or "").strip().lower()
+            if bound and not re.match(r" (?:ago|old)", statement[match.end() :]):
+                upper = bound.startswith(("less", "fewer", "shorter", "under", "at most", "no more", "no longer"))
+                inclusive = bound.startswith(("at ", "a ", "no ", "or "))
+                days = Period.of(match["number"], match["unit"]).days
+                span = Span(*match.span()).stripped(statement)
+                return cls(statement, span, days, not upper and bound not in ("or less", "or fewer"), inclusive)
+        return None
+
+    def stating(self, words: str) -> str:
+        return self.statement[: self.span.start] + words + self.statement[self.span.end :]
+
+    def is_met(self, duration: Duration) -> bool | None:
+        """None if the range lies across the threshold."""
+        ends = {
+            self.inclusive if abs(days - self.days) < 0.5 else (days > self.days) == self.is_minimum
+            for days in (duration.least, duration.most)
+        }
+        return ends.pop() if len(ends) == 1 else None
+
+
+def durations(sentence: str, orders: Sequence[bool], written: date | None = None) -> list[Duration]:
+    """`written` is the day of the note, from which "since March" and dates without a year are counted."""
+    readings = [dict(_between_dates(sentence, dates(sentence, order), written)) for order in orders]
+    found = list(_in_words(sentence))
+    for span in dict.fromkeys(span for reading in readings for span in reading):
+        periods = [reading[span] for reading in readings if span in reading]
+        start = _PREPOSITION.search(sentence, 0, span.start)
+        before = sentence[: start.start() if start else span.start]
+        found.append(between(periods, before + "for {}" + sentence[span.end :], span.of(sentence)))
+    return found
+
+
+def between(periods: Sequence[tuple[Days, Days]], sentence: str, quoted: str) -> Duration:
+    """The time from start to end under each reading of the dates. `sentence` has "for {}" where it belongs."""
+    least = max(min((end.first - start.last).days for start, end in periods), 0)
+    # The first and the last day both count, so Monday to the sixth Sunday is six weeks.
+    most = max((end.last - start.first).days for start, end in periods) + 1
+    exact = most - least == 1
+    words = f"{least if exact else (least + most) // 2} days"
+    note = f'"{quoted}" is {words if exact else f"{least} to {most} days"}.'
+    return Duration(least + exact, most, sentence.replace("for {}", f"for {words}", 1), words, note)
+
+
+def ends(sentence: str, day_first: bool, written: date | None = None) -> tuple[Written | None, Written | None]:
+    """The date on which the sentence says that something began, and that on which it ended."""
+    given = dates(sentence, day_first)
+    if not given and written and re.search(r"\btoday\b", sentence, re.IGNORECASE):
+        given = [Written(Span(0, 0), written.year, written.month, written.day)]
+    began, ended = _BEGAN.search(sentence), _ENDED.search(sentence)
+    if len(given) != 1 or bool(began) == bool(ended):
+        return None, None
+    return (given[0], None) if began else (None, given[0])
+
+
+def period(start: Written, end: Written, written: date | None) -> tuple[Days, Days] | None:
+    """Two dates as days, with the year that either leaves out. None if the second is not after the first."""
+    if start.year and not end.year:
+        first = start.in_year(0)
+        last = end.in_year(start.year + (end.in_year(start.year).last < first.first))
+    else:
+        # Where no year is given at all, any will do.
+        last = end.in_year(written.year if written else 2001)
+        first = start.up_to(last.last)
+    return (first, last) if first.first <= last.last else None
+
+
+def _between_dates(
+    sentence: str, given: Sequence[Written], written: date | None
+) -> Iterator[tuple[Span, tuple[Days, Days]]]:
+    paired: set[Written] = set()
+    for start, end in pairwise(given):
+        gap, before = sentence[start.span.end : end.span.start], sentence[: start.span.start]
+        is_range = _RANGE.fullmatch(gap) and ("and" not in gap or re.search(r"between (?:the )?$", before, re.I))
+        if (is_range or (_BEGAN.search(before) and _ENDED.search(gap))) and (days := period(start, end, written)):
+            paired |= {start, end}
+            yield Span(start.span.start, end.span.end), days
+    for start in given:
+        is_since = start not in paired and re.search(r"\bsince (?:\w+ )?$", sentence[: start.span.start], re.I)
+        if written and is_since and (first := start.up_to(written)).first <= written:
+            yield start.span, (first, Days(written, written))
+
+
+def _in_words(sentence: str) -> Iterator[Duration]:
+    for match in _STATED.finditer(sentence):
+        before, after = sentence[: match.start()], sentence[match.end() :]
+        if match["count"] or match["label"]:
+            unit = match["label"] or {"52": "weeks", "12": "months", "7": "days"}[match["of"]]
+            words = f"{match['count'] or match['value']} {unit.lower()}"
+            days = Period.of(*words.split()).days
+            yield Duration(days, days, f"{before}{match[0] + ', for ' if match['label'] else ''}{words}{after}", words)
+            continue
+        if (_RATE.search(before) and not match["lead"]) or _POINT.match(after):
+            continue
+        most = Period.of(match["number"], match["unit"]).days
+        least = Period.of(match["low"] or match["number"], match["unit"]).days
+        words = sentence[match.start("low" if match["low"] else "number") : match.end("unit")].replace("-", " ")
+        if after.startswith(" ago"):
+            # What began six weeks ago has lasted that long at most, and as long if nothing says that it stopped.
+            if re.search(_STARTED, before, re.IGNORECASE) and not _ENDED.search(sentence):
+                yield Duration(least, most, f"{before}for {words}{after.removeprefix(' ago')}", words)
+            continue
+        hedge = (match["hedge"] or "").strip().lower()
+        if hedge in ("more than", "over", "at least") or match["more"]:
+            least, most = least + (hedge in ("more than", "over")), float("inf")
+        elif hedge in ("less than", "under", "fewer than", "nearly", "almost"):
+            least, most = (0.85 * least if hedge in ("nearly", "almost") else 0), most - 1
+        said = f"{before}{'for ' if match['lead'] else ''}{words}{after}" if hedge or match["lead"] else sentence
+        yield Duration(least, most, said, words)

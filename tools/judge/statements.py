@@ -1,0 +1,81 @@
+"""A question as short statements. T5 judges those far better than a question, or a list joined by "or"."""
+
+import re
+from collections.abc import Callable
+
+from quoth.checklists.brief import Brief, Part, term_pattern
+from quoth.tools.judge.cues import is_negated
+
+MAX_PARTS = 8
+_INVERTED = re.compile(
+    r"(is|are|was|were|do|does|did|has|have|had|can|could|will|would|shall|should|may|might|must) (.+?)\??$", re.I
+)
+_PRONOUNS = frozenset("he she it they we you i there anyone anything someone something".split())
+_LONGEST_SUBJECT = 6
+_LIST = re.compile(
+    r"(?P<stem>.*?\b(?:(?:has|have) (?:ever )?(?:had|been(?: diagnosed with| on)?)|has|have|had|is|are|was|were"
+    r"|includes?|takes?|uses?|reports?|shows?|covers?)(?: (?:taking|using|on|any(?: of)?))?"
+    r"(?: (?:an? )?(?:history|evidence|signs?|diagnosis) of)?) (?P<items>.+ or .+?)"
+    r"(?P<tail>,? (?:within|in the (?:last|past)|during|since|before|after|for (?:at least|more)|that|which) .*?)?[.?]?$"
+)
+_EXAMPLES = re.compile(r"(?::|\bsuch as|\bincluding|\bfor example,?|\be\.g\.,?) ([^.;)]+)")
+_BETWEEN_ITEMS = re.compile(r",? (?:or|and/or) |[,;] (?:and )?")
+_NO_ALTERNATIVE = re.compile(r" or (?:not|more|less|fewer|longer|older|younger|later|earlier|greater|above|equal)\b")
+_LONGEST_ITEM = 7
+
+
+def statements(question: str, brief: Brief, reword: Callable[[str], str] = str) -> list[Part]:
+    """The whole question first, then the parts of which any one is enough."""
+    whole = brief.statement or reword(question)
+    meanings = brief.defined_in(question)
+    defining = [example for meaning in meanings.values() for example in _examples(meaning)]
+    main = Part(whole, (*brief.terms, *meanings, *defining), brief.unless)
+    if brief.parts or is_negated(whole):
+        return [main, *brief.parts]
+    parts = _alternatives(whole) or [
+        term_pattern(term).sub(example.replace("\\", "\\\\"), whole, count=1)
+        for term, meaning in brief.defined_in(whole).items()
+        for example in _examples(meaning)
+    ]
+    return [main, *(Part(text, unless=brief.unless) for text in parts[:MAX_PARTS])]
+
+
+def rewordings(question: str) -> list[str]:
+    """ "Does she smoke?" as "She does smoke.", once for each word at which the subject might end."""
+    question = " ".join(question.split())
+    match = _INVERTED.match(question)
+    if not match or re.search(r"[?.!] [A-Z]", re.sub(r"\b(?:Mrs?|Ms|Dr)\. ", "", question)):
+        return [question]
+    words = match[2].split()
+    longest = 1 if words[0].lower() in _PRONOUNS else _LONGEST_SUBJECT
+    return [_statement(words[:n], match[1].lower(), words[n:]) for n in range(1, len(words))[:longest]] or [question]
+
+
+def _statement(subject: list[str], verb: str, rest: list[str]) -> str:
+    said = " ".join([*subject, verb, *(word for word in rest if word != "ever")])
+    for spelt, short in (("does have", "has"), ("do have", "have"), ("did have", "had")):
+        said = re.sub(rf"\b{spelt}\b", short, said)
+    said = re.sub(r" any (?!of\b)", " ", said)
+    return f"{said[0].upper()}{said[1:]}."
+
+
+def _alternatives(statement: str) -> list[str]:
+    match = _LIST.match(statement)
+    if not match or _NO_ALTERNATIVE.search(match["items"]):
+        return []
+    items = _examples(match["items"]) or _items(match["items"])
+    return [f"{match['stem']} {item}{match['tail'] or ''}." for item in items]
+
+
+def _examples(meaning: str) -> list[str]:
+    """The items of "care without surgery, such as physiotherapy or rest", or of a meaning that is only a list."""
+    listed = _EXAMPLES.search(meaning)
+    if not listed and (", " not in meaning or " or " not in meaning):
+        return []
+    items = _items(listed[1] if listed else meaning.rstrip("."))
+    return [item[0].lower() + item[1:] if item[1:2].islower() else item for item in items]
+
+
+def _items(text: str) -> list[str]:
+    items = [item.strip() for item in _BETWEEN_ITEMS.split(text) if item.strip()]
+    return items if all(len(item.split()) <= _LONGEST_ITEM for item in items) else []
