@@ -46,7 +46,7 @@ def rows(contracts: Path) -> Iterator[Row]:
                 label = record.labels[item.id]
                 if label != "not_applicable":
                     query = Query(item.text, [record.record.documents[0].page_content], "verdict")
-                    yield query, item.brief, label if record.evidence.get(item.id) else NOT_STATED
+                    yield query, item.brief, label
 
 
 def points(judge: Judge, row: Row) -> list[tuple[str, Point]]:
@@ -59,7 +59,8 @@ def points(judge: Judge, row: Row) -> list[tuple[str, Point]]:
     if Threshold.of(main.text):
         return []
     whole = read_whole(case, main).features()
-    found = [] if label == "yes" else [("no", Point(whole, label == "no"))]
+    # Where silence means no, the label does not tell a denial from silence.
+    found = [] if label == "yes" or brief.silence_means_no else [("no", Point(whole, label == "no"))]
     if not parts:
         return [*found, ("yes", Point(whole, label == "yes"))]
     # The label does not say which part holds, so it goes to the likeliest. Exceptions are applied later.

@@ -24,6 +24,7 @@ class Brief:
     terms: tuple[str, ...] = ()
     statement: str | None = None
     unless: tuple[str, ...] = ()
+    opposites: tuple[str, ...] = ()
     parts: tuple[Part, ...] = ()
     silence_means_no: bool = False
     look_back: Period | None = None

@@ -22,7 +22,7 @@ from quoth.rows import read_text
 MAX_BYTES, MAX_QUESTIONS = 1_000_000, 500
 _FOLDER = Path(__file__).parent
 _FIELDS = ("name", "version", "description", "role", "definitions", "abbreviations", "questions", "decision")
-_VERDICT_FIELDS = ("if_silent", "statement", "unless", "parts")
+_VERDICT_FIELDS = ("if_silent", "statement", "unless", "opposites", "parts")
 _QUESTION_FIELDS = ("id", "text", "type", "choices", "when", "strategy", "look_back", "terms", *_VERDICT_FIELDS)
 
 
@@ -97,6 +97,7 @@ def _item(fields: Mapping[str, Node], shared: Brief) -> Item:
         terms=_texts(fields, "terms"),
         statement=_text(fields, "statement"),
         unless=_texts(fields, "unless"),
+        opposites=_texts(fields, "opposites"),
         parts=tuple(map(_part, fields["parts"].items("`parts`"))) if "parts" in fields else (),
         silence_means_no="if_silent" in fields and _means_no(fields["if_silent"]),
         look_back=_period(fields["look_back"]) if "look_back" in fields else None,

@@ -65,7 +65,7 @@ questions:
     text: Does anything rule out an MRI for this patient?
     if_silent: no
     statement: The patient cannot have an MRI.
-    terms: [contraindicated, contraindication, unsafe, incompatible, compatible, conditional, MRI safety, scanner,
+    terms: [contraindicated, contraindication, unsafe, incompatible, compatible, conditional, MRI safety, MRI screen, scanner,
             magnet, magnetic, cleared, claustrophobia, claustrophobic]
     parts:
       - text: The patient has an implanted electronic device.
@@ -101,7 +101,7 @@ questions:
     if_silent: no
     terms: [re-evaluated, re-evaluation, reevaluated, reevaluation, re-examined, re-examination, reexamined, re-exam,
             reassessed, reassessment, recheck, follow-up, repeat, again, returns, reviewed, seen, saw, examined, visit, encounter, no-show]
-    statement: The patient was seen again.
+    statement: The patient was examined again after treatment.
 
   - id: improved
     text: Did the symptoms get better with that treatment?
@@ -110,6 +110,7 @@ questions:
             response, progress, unchanged, same, worse, worsened, persists, persistent, failed, despite, refractory,
             easier, difference, pain-free, gone, decreased, reduced, down to]
     statement: The symptoms improved.
+    opposites: [The symptoms are unchanged., The symptoms got worse.]
 decision:
   all:
     - {not: mri_contraindicated}

@@ -41,5 +41,5 @@ def task(dataset: str, file: Path, limit: int | None = None, checklist: str | No
     return Task(
         sum(len(record.labels) for record in found),
         lambda qa: records.answer_all(qa, questions, found),
-        lambda answers: records.score(questions, found, answers),
+        lambda answers: records.score(questions, found, answers, strict=dataset == "checklist"),
     )

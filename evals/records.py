@@ -41,11 +41,13 @@ def answer_all(qa: Quoth, checklist: Checklist, records: Sequence[LabelledRecord
                 yield answer.model_copy(update={"id": f"{labelled.record.name}/{answer.id}"})
 
 
-def score(checklist: Checklist, records: Sequence[LabelledRecord], answers: Sequence[Answer]) -> dict[str, float]:
+def score(
+    checklist: Checklist, records: Sequence[LabelledRecord], answers: Sequence[Answer], *, strict: bool = True
+) -> dict[str, float]:
     asked = [(record, item.id) for record in records for item in checklist.questions if item.id in record.labels]
     return verdicts.score(
         [
-            Marked(answer, id, record.labels[id], said(answer), record.evidence.get(id, ()))
+            Marked(answer, id, record.labels[id], said(answer, strict=strict), record.evidence.get(id, ()))
             for (record, id), answer in zip(asked, answers, strict=True)
         ]
     )

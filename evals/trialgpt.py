@@ -55,7 +55,7 @@ def load(file: Path) -> list[Criterion]:
 def score(criteria: Sequence[Criterion], answers: Sequence[Answer]) -> dict[str, float]:
     """`gpt4` is the accuracy of the GPT-4 labels that the file holds, on the same rows."""
     marked = [
-        Marked(answer, row.kind, row.label, _LABELS[row.kind].get(said(answer) or ""), row.evidence)
+        Marked(answer, row.kind, row.label, _LABELS[row.kind].get(said(answer, strict=False) or ""), row.evidence)
         for row, answer in zip(criteria, answers, strict=True)
     ]
     scores = verdicts.score(marked, [(labels["yes"], labels["no"]) for labels in _LABELS.values()])

@@ -13,7 +13,7 @@ NOT_STATED = "not_stated"
 
 @dataclass(frozen=True)
 class Marked:
-    """An answer beside its label. `said` is None for one that was unsure or failed, which is never right."""
+    """An answer beside its label. Where `said` is None, it is never right."""
 
     answer: Answer
     group: str
@@ -22,8 +22,11 @@ class Marked:
     evidence: Sequence[Span] = ()
 
 
-def said(answer: Answer) -> str | None:
-    return answer.values[0] if answer.values else NOT_STATED if answer.reason == "absent" else None
+def said(answer: Answer, *, strict: bool = True) -> str | None:
+    """Unless `strict`, every `not_found` stands for "not stated", as a data set with that label needs."""
+    if answer.status == "not_found":
+        return None if strict and answer.reason != "absent" else NOT_STATED
+    return next(iter(answer.values), None)
 
 
 def score(marked: Sequence[Marked], opposites: Sequence[tuple[str, str]] = (("yes", "no"),)) -> dict[str, float]:
@@ -43,8 +46,9 @@ def score(marked: Sequence[Marked], opposites: Sequence[tuple[str, str]] = (("ye
         "accuracy": right.total() / len(marked),
         "weighted_f1": sum(f1[label] * count for label, count in support.items()) / len(marked),
         "macro_f1": fmean(f1.values()),
+        "strict_accuracy": fmean(row.said == row.label and said(row.answer) is not None for row in marked),
         "swapped": swapped / len(marked),
-        "unsure": sum(row.said is None and row.answer.status != "failed" for row in marked) / len(marked),
+        "unsure": fmean(row.answer.reason in ("unsure", "unverified") for row in marked),
         "commonest": sum(max(labels.values()) for labels in groups.values()) / len(marked),
         **_evidence([row for row in marked if row.evidence]),
         **{f"accuracy/{group}": fmean(r.said == r.label for r in marked if r.group == group) for group in groups},

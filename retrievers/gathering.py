@@ -16,8 +16,9 @@ def gather(index: RecordIndex, searches: Sequence[Iterable[Hit]], size: Size, bu
     misfits, best = 0, None
     for hit in filter(None, chain.from_iterable(zip_longest(*searches))):
         best = best or index.units[hit.unit]
-        dating = index.timeline.dating(hit.unit)
-        for wanted in ({*index.around(hit.unit), *dating}, {hit.unit}):
+        lead = index.lead_in(hit.unit)
+        setting = [*index.timeline.dating(hit.unit), *([] if lead is None else [lead])]
+        for wanted in ({*index.around(hit.unit), *setting}, {hit.unit}):
             new = wanted - chosen
             runs = sum(unit - 1 not in wanted and unit - 1 not in chosen for unit in new)
             cost = sum(size(index.units[unit].of(index.texts)) + 1 for unit in new) + each * runs

@@ -15,7 +15,7 @@ import numpy as np
 
 from quoth.config import Settings
 from quoth.documents.dates import orders
-from quoth.documents.sentences import sentences
+from quoth.documents.sentences import BULLET, sentences
 from quoth.documents.spans import Span
 from quoth.documents.timeline import Timeline, Window
 from quoth.documents.windows import Passage, merged
@@ -30,7 +30,8 @@ if TYPE_CHECKING:
 # Beside a cosine, which for related sentences is 0.3 to 0.7.
 _WORDS_WEIGHT, _TERMS_WEIGHT = 0.15, 0.3
 _NEAR_COPY = 0.93
-_CHUNK = 4000
+_CHUNK, _LONGEST_LIST = 4000, 15
+_ITEM, _GOES_ON = re.compile(BULLET), re.compile(r"[;,](?: and| or)?$")
 _FORM_ANSWER = re.compile(r"[☐☑☒□■_]|[\[(][ xX]?[\])]|(?i:yes|no|y|n|none|n/a)\b(?:$|[.,;]|\s+[-–(☐☒\[])")
 
 
@@ -107,6 +108,17 @@ class RecordIndex:
         near = range(max(unit - 1, 0), min(unit + 2, len(self.units)))
         return [index for index in near if self.units[index].document == self.units[unit].document]
 
+    def lead_in(self, unit: int) -> int | None:
+        """For an item of a list, the sentence that opens the list, such as "This does not apply to:"."""
+        for index in range(unit, max(unit - _LONGEST_LIST, 0), -1):
+            before = self.units[index - 1].of(self.texts)
+            is_item = _ITEM.match(self.units[index].of(self.texts)) or _GOES_ON.search(before[-10:])
+            if not is_item or self.units[index - 1].document != self.units[unit].document:
+                break
+            if before.endswith(":"):
+                return index - 1
+        return None
+
     def _named(self, wanted: Sequence[str]) -> tuple[dict[int, list[str]], "Vectors"]:
         """A term counts only as a whole phrase, and for more the fewer sentences hold it."""
         named: dict[int, list[str]] = defaultdict(list)
@@ -119,6 +131,8 @@ class RecordIndex:
             if rows:
                 worth = 1 - math.log(len(rows)) / (2 * math.log(len(self._stems) + 1))
                 rarity[rows] = np.maximum(rarity[rows], worth)
+        for row, held in named.items():
+            rarity[row] += 0.15 * min(len(held) - 1, 3)
         return named, rarity
 
     def _encoded(self, rows: list[int], encoder: "Encoder") -> "Vectors":

@@ -168,5 +168,9 @@ def _in_words(sentence: str) -> Iterator[Duration]:
             least, most = least + (hedge in ("more than", "over")), float("inf")
         elif hedge in ("less than", "under", "fewer than", "nearly", "almost"):
             least, most = (0.85 * least if hedge in ("nearly", "almost") else 0), most - 1
-        said = f"{before}{'for ' if match['lead'] else ''}{words}{after}" if hedge or match["lead"] else sentence
+        said = (
+            f"{before}{'for ' if match['lead'] else ''}{words}{after}"
+            if hedge or match["lead"] or match["more"]
+            else sentence
+        )
         yield Duration(least, most, said, words)

@@ -12,7 +12,8 @@ TEXT = "Copies are forbidden. The term is a year."
 
 def marked(label, said, pieces=(), gold=()):
     evidence = [Evidence(source="d", start=a, end=b, text="x", origin="quoted") for a, b in pieces]
-    answer = Answer(question="q", type="verdict", status="answered", strategy="cot", evidence=evidence)
+    outcome = {"status": "answered", "values": [said]} if said else {"status": "not_found", "reason": "unsure"}
+    answer = Answer(question="q", type="verdict", strategy="cot", evidence=evidence, **outcome)
     return Marked(answer, "q", label, said, [Span(*span) for span in gold])
 
 
@@ -24,7 +25,7 @@ def test_scores_follow_their_definitions():
         marked("no", "no"),
     ]
     expected = {"accuracy": 1 / 2, "weighted_f1": (3 * 1 / 2 + 2 / 3) / 4, "macro_f1": (1 / 2 + 2 / 3) / 2}
-    expected |= {"swapped": 1 / 4, "unsure": 1 / 4, "commonest": 3 / 4, "accuracy/q": 1 / 2}
+    expected |= {"swapped": 1 / 4, "unsure": 1 / 4, "commonest": 3 / 4, "accuracy/q": 1 / 2, "strict_accuracy": 1 / 2}
     expected |= {"evidence_precision": 2 / 5, "evidence_first": 1 / 2, "evidence_in_three": 1}
     assert score(rows) == pytest.approx(expected)
 

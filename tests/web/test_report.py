@@ -34,7 +34,8 @@ REPLIES = {
 def browser():
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        assert (chromium := shutil.which("chromium")), "`make test` installs Chromium."
+        chromium = shutil.which("chromium")
+        assert chromium, "`make test` installs Chromium."
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 

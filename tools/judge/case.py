@@ -1,7 +1,7 @@
 """One question on one record: the sentences that count for it, and how each is shown to the judge."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from quoth.retrievers.record import Hit, RecordIndex
 from quoth.tools.judge.cues import factual
 from quoth.tools.judge.denials import spelt_out
 from quoth.tools.judge.forms import BOX, asserted, columns
+from quoth.tools.judge.memo import Memo
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import plain, view
 
@@ -44,12 +45,14 @@ class Case:
         index: RecordIndex,
         window: Window | None,
         model: T5,
+        memo: Memo,
         prompt: Prompt,
         *,
         thorough: bool = False,
     ) -> None:
         self.query, self.brief, self.index, self.window = query, brief, index, window
         self.model, self.prompt, self.thorough = model, prompt, thorough
+        self._memo = memo
         self.counts = index.within(window)
         self.read: set[int] = set()
         self.usage = Usage()
@@ -102,17 +105,22 @@ class Case:
             end = start - 1
         return ""
 
-    def facts(self, units: Iterable[int], statement: str) -> str:
+    def facts(self, units: Sequence[int], statement: str) -> str:
         """The sentences as one text, without what could not bear `statement` out."""
-        shown = [factual(self.sentence(unit), self.heading(unit), statement) for unit in units]
-        if len(shown) == 1:
-            # A question or a heading asserts nothing by itself.
-            return "" if shown[0].endswith(("?", ":")) and len(shown[0]) < _LONGEST_HEADING else shown[0]
+        shown, said = [], set(units)
+        for unit in units:
+            text = factual(self.sentence(unit), self.heading(unit), statement)
+            if text and (lead := self.index.lead_in(unit)) is not None and lead not in said:
+                text = f"{self.sentence(lead)} {text}"
+                said.add(lead)
+            shown.append(text)
+        if len(units) == 1:
+            return "" if self._only_asks(units[0]) else shown[0]
         return " ".join(text if text[-1] in ".?!:;" else f"{text}." for text in shown if text)
 
     def show(self, units: Sequence[int], statement: str) -> str:
         """`facts`, for a text that the judge is about to read. These sentences count towards `coverage`."""
-        self.read.update(units)
+        self.read.update(units, (lead for unit in units if (lead := self.index.lead_in(unit)) is not None))
         return self.facts(units, statement)
 
     def gathered(self, best: Sequence[int], tokens: int) -> list[int]:
@@ -144,8 +152,17 @@ class Case:
         return [Chances(*next(rows)) if text else SILENT for text, _ in pairs]
 
     def choose(self, prompts: Sequence[str], replies: Sequence[str]) -> list[list[float]]:
-        self.usage += Usage(calls=len(prompts), input_tokens=sum(map(self.model.size, prompts)))
-        return self.model.choose(prompts, replies)
+        def run(new: Sequence[str]) -> list[list[float]]:
+            self.usage += Usage(calls=len(new), input_tokens=sum(map(self.model.size, new)))
+            return self.model.choose(new, replies)
+
+        return self._memo.results(prompts, run)
+
+    def _only_asks(self, unit: int) -> bool:
+        """A question asserts nothing by itself, nor does the heading of a list or of boxes."""
+        text, after = self.raw(unit), self.index.around(unit)[-1]
+        leads_boxes = after > unit and BOX.match(self.raw(after)) and text[-1].isalpha() and ":" not in text
+        return len(text) < _LONGEST_HEADING and not BOX.search(text) and bool(text.endswith(("?", ":")) or leads_boxes)
 
     def _unabbreviated(self, found: re.Match[str]) -> str:
         """An abbreviation in lower case stands for all cases, but "CA" is not "ca"."""

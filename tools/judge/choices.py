@@ -6,6 +6,7 @@ from itertools import islice
 from quoth.checklists.brief import Part
 from quoth.tools.judge.case import Case
 from quoth.tools.judge.verdicts import Verdict
+from quoth.tools.quotes import locate
 from quoth.tools.reader.calibration import Calibration, Features, log_odds
 from quoth.tools.reader.view import as_question, plain
 
@@ -40,7 +41,12 @@ def read_choice(case: Case) -> tuple[str, Features, list[int], list[int]]:
     alone = {unit: _chances(case, case.show([unit], query.question), options) for unit in best[:3]}
     place = options.index(value)
     evidence = sorted(alone, key=lambda unit: -alone[unit][place])
-    against = [u for u in evidence[1:] if any(c > _PLAIN for n, c in enumerate(alone[u][:-1]) if n != place)]
+    against = [
+        unit
+        for unit in evidence[1:]
+        for option, other in zip(options, alone[unit], strict=False)
+        if option != value and other > _PLAIN and locate(option, case.raw(unit))
+    ]
     [borne_out] = case.weigh([(passage, f"{as_question(query.question, passage)} {value}.")])
     features = {"bias": 1, "option": log_odds(chance), "borne_out": log_odds(borne_out.yes)}
     supporting = evidence[:1] + [unit for unit in evidence[1:] if alone[unit][place] > 0.5]

@@ -36,7 +36,8 @@ _NOT_YET = re.compile(
 )
 _CONDITION = re.compile(r",? ?\b(?:if|unless|in case|should (?:he|she|they|any)|in the event|prn(?= new))\b.*", re.I)
 _DONE = re.compile(
-    r"\b(?:completed|finished|attended|underwent|took|taken|received|tried|failed|followed|despite|did|(?:has|ve) done|has had"
+    r"\b(?:completed|finished|attended|underwent|took|taken|received|tried|failed|followed|despite|did"
+    r"|(?:has|ve) done|has had"
     r"|as (?:recommended|advised|planned|scheduled))\b",
     re.IGNORECASE,
 )

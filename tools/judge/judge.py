@@ -21,6 +21,7 @@ from quoth.tools.findings import DISAGREE, Finding
 from quoth.tools.judge.case import Case
 from quoth.tools.judge.choices import choose
 from quoth.tools.judge.lasting import decide_length
+from quoth.tools.judge.memo import Memo
 from quoth.tools.judge.statements import rewordings, statements
 from quoth.tools.judge.verdicts import Verdict, decide
 from quoth.tools.reader import Query, Reader
@@ -49,7 +50,7 @@ class Judge:
         self.calibration = Calibration.load(CALIBRATION)
         self._reader = reader
         self._model: T5 | None = None
-        self._loading = threading.Lock()
+        self._loading, self._memo = threading.Lock(), Memo()
         self.statement = lru_cache(maxsize=1024)(self._statement)
 
     @property
@@ -61,7 +62,7 @@ class Judge:
     def case(self, query: Query, brief: Brief) -> Case:
         window = Window.of(self.settings.as_of, brief.look_back)
         index = self.indexer.index(query.texts)
-        return Case(query, brief, index, window, self.model, self.prompt, thorough=self.settings.thorough)
+        return Case(query, brief, index, window, self.model, self._memo, self.prompt, thorough=self.settings.thorough)
 
     def decide(self, query: Query, brief: Brief) -> Judged:
         case = self.case(query, brief)

@@ -15,7 +15,7 @@ from quoth.tools.judge.verdicts import Verdict, decide
 from quoth.tools.reader.calibration import Calibration
 
 _SEARCHED, _WEIGHED = 60, 8
-_BELONGS = 0.6
+_BELONGS = 0.5
 # Below the default of `min_confidence`: the judge cannot calculate, so this is for a person to check.
 _UNCALCULATED = 0.57
 
@@ -40,7 +40,8 @@ def decide_length(case: Case, part: Part, threshold: Threshold, calibration: Cal
         return replace(verdict, chance=min(verdict.chance, _UNCALCULATED)) if verdict.value else verdict
     if not found and happened:
         sure = _UNCALCULATED if happened.value == "yes" else happened.not_yes
-        return Verdict(None, min(sure, happened.chance), happened.evidence, not_yes=sure)
+        evidence = [*happened.against, *happened.evidence][:3]
+        return Verdict(None, min(sure, happened.chance), evidence, not_yes=sure)
 
     unmet = [one for one in found if threshold.is_met(one.duration) is False]
     best = (met or [one for one in found if one not in unmet] or unmet)[0]
@@ -54,7 +55,7 @@ def decide_length(case: Case, part: Part, threshold: Threshold, calibration: Cal
         return Verdict("no", _UNCALCULATED, [excuse, *(unit for unit in evidence if unit != excuse)][:3])
     if met:
         against = [one.units[0] for one in unmet if _contradicts(case, one, best)]
-        return Verdict("yes", best.chance, evidence, against[:1], note)
+        return Verdict("yes", best.chance, evidence, (against or (happened.against if happened else ()))[:1], note)
     if threshold.is_minimum and sum({one.duration.most for one in unmet}) >= threshold.days:
         return Verdict("no", _UNCALCULATED, evidence, (), note, ("Several shorter periods might add up to enough.",))
     return Verdict("no", best.chance, evidence, (), note, not_yes=best.chance)

@@ -12,9 +12,9 @@ from quoth.tools.reader.calibration import Features, log_odds
 
 # In tokens: the sentences that are weighed one by one, the passage around the best, and a window of `thorough`.
 _SENTENCE_TOKENS, _PASSAGE_TOKENS, _WINDOW_TOKENS = 260, 300, 500
-_SENTENCES, _PART_SENTENCES, _FEWEST = 7, 3, 2
-_LEAST_RELATED = 0.3
-_WINDOWS_OPENED = 3
+_SENTENCES, _UNGUIDED_SENTENCES, _PART_SENTENCES, _FEWEST = 7, 5, 3, 2
+_LEAST_RELATED, _POINTED = 0.3, 0.6
+_WINDOWS_OPENED, _OPPOSED = 3, 3
 
 
 class Said(NamedTuple):
@@ -24,10 +24,13 @@ class Said(NamedTuple):
     is_oblique: bool
     # It is on the subject, but speaks of a relative or a plan, or is an unticked box.
     is_set_aside: bool = False
+    # It is plainly on the statement's subject. T5 may find a contradiction in any other sentence.
+    is_pointed: bool = False
 
     @property
     def yes(self) -> float:
-        return self.chances.yes * (0.75 if self.is_oblique else 1)
+        """T5 leans to yes on anything related, so an oblique sentence counts only if T5 is nearly sure."""
+        return 0.85 * self.chances.yes**4 if self.is_oblique else self.chances.yes
 
     @property
     def no(self) -> float:
@@ -52,18 +55,24 @@ class Reading:
         return {
             "bias": 1,
             "passage_yes": log_odds(self.passage.yes),
-            "passage_no": log_odds(self.passage.no),
+            "passage_no": max(log_odds(self.passage.no), 0),
+            "passage_silent": max(log_odds(self.passage.silent), 0),
             "sentence_yes": log_odds(self.best_for.yes),
-            "sentence_no": log_odds(self.best_against.no),
+            "sentence_no": max(log_odds(self.best_against.no), 0),
         }
 
 
 def read_whole(case: Case, part: Part) -> Reading:
     """The question's own statement, against all of a record that fits."""
+    if case.fits:
+        [whole] = case.weigh([(case.show(case.units, part.text), part.text)])
+        # Only a checklist's terms find more than the whole did.
+        count = _SENTENCES if part.terms else _FEWEST if whole.silent > 0.8 else _UNGUIDED_SENTENCES
+        return Reading(part, _weighed(case, part, count, 0), whole)
     sentences = _weighed(case, part, _SENTENCES, 0)
     # The sentences that speak for and against must both be in the passage, whatever their rank.
     telling = sorted(sentences, key=lambda said: -max(said.yes, said.no))
-    units = case.units if case.fits else case.gathered([said.unit for said in telling[:4]], _PASSAGE_TOKENS)
+    units = case.gathered([said.unit for said in telling[:4]], _PASSAGE_TOKENS)
     return Reading(part, sentences, case.weigh([(case.show(units, part.text), part.text)])[0])
 
 
@@ -74,6 +83,15 @@ def read_part(case: Case, part: Part) -> Reading:
         return reading
     units = case.gathered([reading.best_for.unit], _PASSAGE_TOKENS)
     return Reading(part, reading.sentences, case.weigh([(case.show(units, part.text), part.text)])[0])
+
+
+def opposite(case: Case, reading: Reading) -> Said | None:
+    """The sentence that best bears out one of the question's opposites, with that chance as its `no`."""
+    units = [said.unit for said in reading.sentences if not said.is_set_aside and said.yes < 0.5][:_OPPOSED]
+    pairs = [(unit, statement) for unit in units for statement in case.brief.opposites]
+    chances = case.weigh([(case.show([unit], statement), statement) for unit, statement in pairs])
+    found = [Said(unit, Chances(c.no, c.yes, c.silent), False) for (unit, _), c in zip(pairs, chances, strict=True)]
+    return max(found, key=lambda said: said.no, default=None)
 
 
 def exception(case: Case, part: Part, unit: int) -> int | None:
@@ -101,10 +119,14 @@ def _weighed(case: Case, part: Part, count: int, least: float) -> list[Said]:
         elif hit.named or not (hits or aside):
             aside.append(Said(hit.unit, SILENT, False, True))
     oblique = {hit.unit: bool(part.terms) and not hit.named for hit in hits}
-    if case.thorough:
+    if case.thorough and not case.fits:
         oblique = oblique | {unit: bool(part.terms) for unit in _opened(case, part) if unit not in oblique}
     chances = case.weigh([(case.show([unit], part.text), part.text) for unit in oblique])
-    return [Said(unit, found, oblique[unit]) for unit, found in zip(oblique, chances, strict=True)] + aside[:1]
+    pointed = {hit.unit for hit in hits if hit.named or hit.score > _POINTED}
+    said = [
+        Said(unit, found, oblique[unit], False, unit in pointed) for unit, found in zip(oblique, chances, strict=True)
+    ]
+    return said + aside[:1]
 
 
 def _opened(case: Case, part: Part) -> list[int]:

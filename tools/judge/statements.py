@@ -16,7 +16,8 @@ _LIST = re.compile(
     r"(?P<stem>.*?\b(?:(?:has|have) (?:ever )?(?:had|been(?: diagnosed with| on)?)|has|have|had|is|are|was|were"
     r"|includes?|takes?|uses?|reports?|shows?|covers?)(?: (?:taking|using|on|any(?: of)?))?"
     r"(?: (?:an? )?(?:history|evidence|signs?|diagnosis) of)?) (?P<items>.+ or .+?)"
-    r"(?P<tail>,? (?:within|in the (?:last|past)|during|since|before|after|for (?:at least|more)|that|which) .*?)?[.?]?$"
+    r"(?P<tail>,? (?:within|in the (?:last|past)|during|since|before|after"
+    r"|for (?:at least|more)|that|which) .*?)?[.?]?$"
 )
 _EXAMPLES = re.compile(r"(?::|\bsuch as|\bincluding|\bfor example,?|\be\.g\.,?) ([^.;)]+)")
 _BETWEEN_ITEMS = re.compile(r",? (?:or|and/or) |[,;] (?:and )?")

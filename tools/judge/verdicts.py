@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from quoth.checklists.brief import Part
 from quoth.tools.judge.case import Case
-from quoth.tools.judge.readings import Reading, Said, exception, read_part, read_whole
+from quoth.tools.judge.readings import Reading, Said, exception, opposite, read_part, read_whole
 from quoth.tools.reader.calibration import Calibration
 
 _EVIDENCE = 3
@@ -40,32 +40,46 @@ def decide(case: Case, parts: Sequence[Part], calibration: Calibration) -> Verdi
         if chances[number] > 0.4 and (unit := _excuse(case, reading)) is not None:
             chances[number] = 1 - _PLAIN
             excused.append(unit)
-    yes, best = max(zip(chances, readings, strict=True), key=lambda pair: pair[0])
+    ranked = sorted(zip(chances, readings, strict=True), key=lambda pair: -pair[0])
     denial = 1 if excused else calibration.chance("no", main.features())
-    denied = (1 - chances[0]) * denial
+    if ranked[0][0] > 0.5:
+        return _borne_out(case, ranked, main, is_denied=(1 - chances[0]) * denial > 0.5)
+    return _not_borne_out(case, readings, 1 - ranked[0][0], denial, excused)
 
-    is_later = case.index.timeline.is_later
 
-    if yes > 0.5:
-        supporting = [r for chance, r in sorted(zip(chances, readings, strict=True), key=_first) if chance > 0.5]
-        evidence = _few([*(_support(reading)[0] for reading in supporting), *_support(best)])
-        against = _opposed(case, evidence, best.best_against, best.best_against.no)
-        if denied > 0.5 and best is not main and main.best_against.no > _PLAIN:
-            against = against or [unit for unit in [main.best_against.unit] if unit != evidence[0]]
-        if against and best is main and is_later(against[0], evidence[0]):
-            return Verdict("no", yes, against, evidence[:1])
-        return Verdict("yes", yes, evidence, against, not_yes=1 - yes)
+def _borne_out(case: Case, ranked: Sequence[tuple[float, Reading]], main: Reading, is_denied: bool) -> Verdict:
+    chance, best = ranked[0]
+    firsts = [_support(reading)[0] for found, reading in ranked if found > 0.5]
+    evidence = _few([*firsts, *_support(best)])
+    against = _opposed(case, evidence, best.best_against, best.best_against.no)
+    if is_denied and best is not main and main.best_against.unit not in evidence[:1]:
+        # A part holds although the question as a whole is denied, as with an implant that was cleared for MRI.
+        if best.best_for.is_oblique and main.passage.no > _PLAIN:
+            return Verdict("no", chance, _denials([main])[:1] or evidence, evidence[:1])
+        against = against or [main.best_against.unit] * (main.best_against.no > _PLAIN)
+    if against and best is main and case.index.timeline.is_later(against[0], evidence[0]):
+        return Verdict("no", chance, against, evidence[:1])
+    return Verdict("yes", chance, evidence, against, not_yes=1 - chance)
 
-    evidence = _few([*excused, *_denials(readings), *(said.unit for said in main.sentences)])
+
+def _not_borne_out(
+    case: Case, readings: Sequence[Reading], not_yes: float, denial: float, excused: Sequence[int]
+) -> Verdict:
+    main, *others = readings
+    grounds = [*excused, *_denials(readings)]
+    if main.best_against.no < _PLAIN and (contrary := opposite(case, main)) and contrary.no > _CONTRADICTS:
+        grounds, denial, not_yes = [contrary.unit, *grounds], max(denial, contrary.no), max(not_yes, _CONTRADICTS)
+    is_enough = bool(grounds) and main.best_against.no > _PLAIN
+    evidence = _few(grounds if is_enough else [*grounds, *(said.unit for said in main.sentences)])
     each_denied = bool(others) and all(reading.best_against.no > _PLAIN for reading in others)
     if not each_denied and denial <= 0.5:
-        return Verdict(None, (1 - yes) * (1 - denial), evidence, not_yes=1 - yes)
+        return Verdict(None, not_yes * (1 - denial), evidence, not_yes=not_yes)
     against = [] if excused else _opposed(case, [main.best_against.unit], main.best_for, main.best_for.yes)
-    if against and is_later(against[0], main.best_against.unit):
-        return Verdict("yes", 1 - yes, against, [main.best_against.unit])
+    if against and case.index.timeline.is_later(against[0], main.best_against.unit):
+        return Verdict("yes", not_yes, against, [main.best_against.unit])
     is_partial = bool(others) and not each_denied and not case.brief.parts
-    chance = (1 - yes) * (max(denial, _PLAIN) if each_denied else denial)
-    return Verdict("no", chance, evidence, against, not_yes=1 - yes, is_partial=is_partial)
+    chance = not_yes * (max(denial, _PLAIN) if each_denied else denial)
+    return Verdict("no", chance, evidence, against, not_yes=not_yes, is_partial=is_partial)
 
 
 def _opposed(case: Case, evidence: Sequence[int], other: Said, strength: float) -> list[int]:
@@ -73,15 +87,11 @@ def _opposed(case: Case, evidence: Sequence[int], other: Said, strength: float) 
 
     "Strength is normal in the arms" denies weakness, but can stand beside a weak foot.
     """
-    if strength <= _PLAIN or not evidence or other.unit == evidence[0] or evidence[0] < 0:
+    if strength <= _PLAIN or not other.is_pointed or not evidence or other.unit == evidence[0] or evidence[0] < 0:
         return []
     first, second = case.sentence(evidence[0]), case.sentence(other.unit)
     contradiction = max(chances.no for chances in case.weigh([(first, second), (second, first)]))
     return [other.unit] if contradiction > _CONTRADICTS else []
-
-
-def _first(pair: tuple[float, Reading]) -> float:
-    return -pair[0]
 
 
 def _excuse(case: Case, reading: Reading) -> int | None:
@@ -93,16 +103,23 @@ def _excuse(case: Case, reading: Reading) -> int | None:
 
 def _support(reading: Reading) -> list[int]:
     """The sentences that bear the statement out. Of those that plainly do, the search's order stands."""
-    ranked = sorted(reading.sentences, key=lambda said: -min(said.yes, _PLAIN))
-    return [said.unit for said in ranked] or [-1]
+    ranked = sorted(
+        reading.sentences, key=lambda said: -(min(said.yes, _PLAIN) if said.is_pointed else said.yes * _PLAIN)
+    )
+    is_enough = reading.best_for.yes > _PLAIN
+    return [said.unit for said in ranked if said.yes > 0.3 or not is_enough] or [-1]
 
 
 def _denials(readings: Sequence[Reading]) -> list[int]:
-    """The sentences that deny most, and those that only seem to say yes."""
+    """The sentences that deny most, and then those that are on the subject."""
     weights: dict[int, float] = defaultdict(float)
-    for said in (said for reading in readings for said in reading.sentences):
-        weights[said.unit] += 0.5 if said.is_set_aside else said.no * (0.7 if said.is_oblique else 1) * (said.no > 0.3)
-    return sorted(filter(weights.get, weights), key=lambda unit: -weights[unit])
+    for said in (said for reading in readings for said in reading.sentences if said.no > 0.3):
+        weights[said.unit] += said.no * (0.5 if said.is_oblique else 1)
+    for reading in readings:
+        for rank, said in enumerate(reading.sentences):
+            if not said.is_oblique and said.yes < 0.5:
+                weights[said.unit] = max(weights[said.unit], (0.3 if said.is_set_aside else 0.4) - rank / 100)
+    return sorted(weights, key=lambda unit: -weights[unit])
 
 
 def _few(units: Iterable[int]) -> list[int]:
