@@ -27,6 +27,7 @@ demo: install
 	$(BIN)/quoth ask "Where will she have physiotherapy?" examples/discharge.txt
 	$(BIN)/quoth ask "Does she smoke?" examples/discharge.txt
 	$(BIN)/quoth ask "Who is her next of kin?" examples/discharge.txt
+	$(BIN)/quoth review spine-imaging examples/back_pain.txt
 
 # The report is tested in the system's Chromium.
 browser:

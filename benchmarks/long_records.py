@@ -1,6 +1,6 @@
 """The spine checklist on long records: what is found, and the time and memory. Linux only.
 
-Usage: python benchmarks/long_records.py [short|long|chat]...
+Usage: python benchmarks/long_records.py [long|short|chat]...
 
 A record is seeded notes on other matters, with the deciding sentences far apart. Tokens are T5's.
 """
@@ -28,7 +28,7 @@ from quoth.models.t5 import T5
 # Neither shares a word with its question. The second has none of the checklist's terms either.
 NEEDLES = {
     "mri_contraindicated": "A cardioverter was sewn in under her left collarbone in 2021.",
-    "red_flags": "Biopsy of the neck node showed Hodgkin disease.",
+    "red_flags": "A glioblastoma was resected two years ago.",
 }
 WHO = ["The nurse", "The dietitian", "The pharmacist", "The ward clerk", "The optometrist", "The dental hygienist"]
 DID = ["recorded", "discussed", "asked about", "went over", "made a note of", "updated the file on", "explained"]
@@ -91,7 +91,7 @@ def short(model: T5) -> None:
 
 
 def long(model: T5) -> None:
-    """Whole processes."""
+    """Whole processes. A child's peak memory starts at its parent's, so this runs before the judge is loaded."""
     times = []
     for tokens in (80_000, 800_000):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as out:
@@ -126,5 +126,5 @@ def chat(model: T5) -> None:
 
 if __name__ == "__main__":
     reader = T5(Settings())
-    for name in sys.argv[1:] or ["short", "long", "chat"]:
+    for name in sys.argv[1:] or ["long", "short", "chat"]:
         {"short": short, "long": long, "chat": chat}[name](reader)

@@ -47,7 +47,7 @@ questions:
     parts:
       - text: The patient has muscle weakness.
         terms: [weakness, weak, foot drop, motor deficit, paresis, paralysis, strength, power, myotome, wasting,
-                0/5, 1/5, 2/5, 3/5, 4/5, 5/5, buckles, gives way, drags]
+                motor, neurological, 0/5, 1/5, 2/5, 3/5, 4/5, 5/5, buckles, gives way, drags]
       - text: The patient has severe radiating pain.
         terms: [radicular, radiculopathy, sciatica, radiating, shooting, severe, excruciating, unbearable, agony,
                 intractable, 8/10, 9/10, 10/10]
@@ -65,7 +65,7 @@ questions:
     text: Does anything rule out an MRI for this patient?
     if_silent: no
     statement: The patient cannot have an MRI.
-    terms: [contraindicated, contraindication, unsafe, incompatible, compatible, conditional, MRI safety, MRI screen, scanner,
+    terms: [contraindicated, contraindication, unsafe, incompatible, compatible, conditional, safe, safety, MRI screen, scanner, scanning,
             magnet, magnetic, cleared, claustrophobia, claustrophobic]
     parts:
       - text: The patient has an implanted electronic device.
@@ -108,7 +108,7 @@ questions:
     when: {treated: yes}
     terms: [improved, improvement, better, relief, relieved, helped, benefit, resolved, settled, eased, responded,
             response, progress, unchanged, same, worse, worsened, persists, persistent, failed, despite, refractory,
-            easier, difference, pain-free, gone, decreased, reduced, down to]
+            easier, difference, pain-free, gone, decreased, reduced, down to, fallen, dropped, baseline, gains, outcome]
     statement: The symptoms improved.
     opposites: [The symptoms are unchanged., The symptoms got worse.]
 decision:

@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 
 # Beside a cosine, which for related sentences is 0.3 to 0.7.
 _WORDS_WEIGHT, _TERMS_WEIGHT = 0.15, 0.3
+_HEADING, _HEADING_PENALTY = re.compile(r"(?:[^\s:?☐☒☑\[(]+ ){0,5}[^\s:?☐☒☑\[(]*[^\W\d]:?|\S+"), 0.15
 _NEAR_COPY = 0.93
+_SHORT_RECORD = 200
 _CHUNK, _LONGEST_LIST = 4000, 15
 _ITEM, _GOES_ON = re.compile(BULLET), re.compile(r"[;,](?: and| or)?$")
 _FORM_ANSWER = re.compile(r"[☐☑☒□■_]|[\[(][ xX]?[\])]|(?i:yes|no|y|n|none|n/a)\b(?:$|[.,;]|\s+[-–(☐☒\[])")
@@ -56,6 +58,8 @@ class RecordIndex:
         self._distinct, self._copies = list(copies), list(copies.values())
         self._bm25 = BM25(self._distinct)
         self._stems = [f" {' '.join(terms(text))} " for text in self._distinct]
+        # A heading is close to any query on its subject, and says nothing.
+        self._penalties = np.array([_HEADING_PENALTY * bool(_HEADING.fullmatch(text)) for text in self._distinct])
         self._vectors: dict[int, Vectors] = {}
         self._encoding = threading.Lock()
 
@@ -66,10 +70,10 @@ class RecordIndex:
         scores = np.array(self._bm25.scores(content_terms(query)))
         scores *= _WORDS_WEIGHT / (scores.max() or 1)
         named, rarity = self._named(wanted)
-        scores += _TERMS_WEIGHT * rarity
+        scores += _TERMS_WEIGHT * rarity - self._penalties
         if encoder := self._encoder():
             candidates = np.argsort(-scores, kind="stable")[: self._candidates].tolist()
-            scores[candidates] += self._encoded(candidates, encoder) @ encoder.encode([query])[0]
+            scores[candidates] += _likeness(self._encoded(candidates, encoder), encoder.encode([query, *wanted]))
         given: dict[tuple[str, ...], list[Vectors]] = defaultdict(list)
         postponed = []
         for row in np.argsort(-scores, kind="stable").tolist():
@@ -172,6 +176,23 @@ class Indexer:
                     self._wanted = False
                     logging.getLogger("quoth").warning("Searching by words alone. %s", error)
             return self._encoder
+
+
+def _likeness(sentences: "Vectors", asked: "Vectors") -> "Vectors":
+    """Cosines with the query (the first row of `asked`) and its terms together.
+
+    All sentences of a record are somewhat alike, which drowns the one that differs, so their mean is taken out. A
+    short record's mean is mostly its own subject, and counts for little.
+    """
+    query = asked[0] + (_normed(asked[1:].mean(axis=0)) if len(asked) > 1 else 0)
+    mean = sentences.sum(axis=0) / (len(sentences) + _SHORT_RECORD)
+    likeness: Vectors = _normed(sentences - mean) @ _normed(_normed(query) - mean)
+    return likeness
+
+
+def _normed(vectors: "Vectors") -> "Vectors":
+    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled
 
 
 def _units(text: str) -> list[Span]:

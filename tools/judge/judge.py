@@ -115,7 +115,8 @@ def _finding(case: Case, verdict: Verdict) -> Finding:
     if verdict.against:
         flags, warnings, chance = ["conflict"], (*warnings, DISAGREE), _DISPUTED
     if value is None and is_sure:
-        return Finding(reason="absent", confidence=chance, warnings=warnings)
+        closest = evidence if case.brief.terms else ()
+        return Finding(reason="absent", retrieved=closest, confidence=chance, warnings=warnings)
     if value is None or not is_sure:
         return Finding(
             reason="unsure", retrieved=evidence, warnings=warnings, flags=("conflict",) if verdict.against else ()

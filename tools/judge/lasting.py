@@ -11,13 +11,11 @@ from quoth.retrievers.record import Hit
 from quoth.tools.durations import Duration, Threshold, between, durations, ends, period
 from quoth.tools.judge.case import Case
 from quoth.tools.judge.readings import exception
-from quoth.tools.judge.verdicts import Verdict, decide
+from quoth.tools.judge.verdicts import FOR_REVIEW, Verdict, decide
 from quoth.tools.reader.calibration import Calibration
 
 _SEARCHED, _WEIGHED = 60, 8
 _BELONGS = 0.5
-# Below the default of `min_confidence`: the judge cannot calculate, so this is for a person to check.
-_UNCALCULATED = 0.57
 
 
 class Found(NamedTuple):
@@ -37,9 +35,9 @@ def decide_length(case: Case, part: Part, threshold: Threshold, calibration: Cal
         return replace(happened, against=met[0].units[:1] if met else happened.against)
     if not found and not happened:
         verdict = decide(case, [part], calibration)
-        return replace(verdict, chance=min(verdict.chance, _UNCALCULATED)) if verdict.value else verdict
+        return replace(verdict, chance=min(verdict.chance, FOR_REVIEW)) if verdict.value else verdict
     if not found and happened:
-        sure = _UNCALCULATED if happened.value == "yes" else happened.not_yes
+        sure = FOR_REVIEW if happened.value == "yes" else happened.not_yes
         evidence = [*happened.against, *happened.evidence][:3]
         return Verdict(None, min(sure, happened.chance), evidence, not_yes=sure)
 
@@ -52,12 +50,12 @@ def decide_length(case: Case, part: Part, threshold: Threshold, calibration: Cal
             "yes", 0, evidence, warnings=(f"The length of time is too vague to compare. {note or ''}".strip(),)
         )
     if met and (excuse := exception(case, part, best.units[0])) is not None:
-        return Verdict("no", _UNCALCULATED, [excuse, *(unit for unit in evidence if unit != excuse)][:3])
+        return Verdict("no", FOR_REVIEW, [excuse, *(unit for unit in evidence if unit != excuse)][:3])
     if met:
         against = [one.units[0] for one in unmet if _contradicts(case, one, best)]
         return Verdict("yes", best.chance, evidence, (against or (happened.against if happened else ()))[:1], note)
     if threshold.is_minimum and sum({one.duration.most for one in unmet}) >= threshold.days:
-        return Verdict("no", _UNCALCULATED, evidence, (), note, ("Several shorter periods might add up to enough.",))
+        return Verdict("no", FOR_REVIEW, evidence, (), note, ("Several shorter periods might add up to enough.",))
     return Verdict("no", best.chance, evidence, (), note, not_yes=best.chance)
 
 
@@ -80,7 +78,7 @@ def _belonging(case: Case, part: Part, threshold: Threshold) -> list[Found]:
     belonging = sorted((one for one in weighed if one.chance > _BELONGS), key=lambda one: -one.chance)
     # "On metformin for eight years" is also treatment, but not the kind that the checklist's terms describe.
     named = [one for one in belonging if one.named or not part.terms]
-    return named or [one._replace(chance=_UNCALCULATED) for one in belonging if one.chance > 0.9]
+    return named or [one._replace(chance=FOR_REVIEW) for one in belonging if one.chance > 0.9]
 
 
 def _given(case: Case, hits: list[Hit], part: Part) -> Iterator[Found]:

@@ -68,7 +68,12 @@ def read_whole(case: Case, part: Part) -> Reading:
         [whole] = case.weigh([(case.show(case.units, part.text), part.text)])
         # Only a checklist's terms find more than the whole did.
         count = _SENTENCES if part.terms else _FEWEST if whole.silent > 0.8 else _UNGUIDED_SENTENCES
-        return Reading(part, _weighed(case, part, count, 0), whole)
+        reading = Reading(part, _weighed(case, part, count, 0), whole)
+        best = reading.best_for if whole.yes > whole.no else reading.best_against
+        if whole.silent < 0.3 and max(best.yes, best.chances.no) < 0.6:
+            # The record settles it, by a sentence that the search did not put first.
+            return Reading(part, _weighed(case, part, 3 * count, 0), whole)
+        return reading
     sentences = _weighed(case, part, _SENTENCES, 0)
     # The sentences that speak for and against must both be in the passage, whatever their rank.
     telling = sorted(sentences, key=lambda said: -max(said.yes, said.no))
@@ -78,7 +83,7 @@ def read_whole(case: Case, part: Part) -> Reading:
 
 def read_part(case: Case, part: Part) -> Reading:
     """A part, by its sentences. One that bears it out is read again between its neighbours."""
-    reading = Reading(part, _weighed(case, part, _PART_SENTENCES, _LEAST_RELATED), SILENT)
+    reading = Reading(part, _weighed(case, part, _PART_SENTENCES, _LEAST_RELATED if case.fits else 0), SILENT)
     if reading.best_for.yes < 0.3:
         return reading
     units = case.gathered([reading.best_for.unit], _PASSAGE_TOKENS)
@@ -108,9 +113,13 @@ def exception(case: Case, part: Part, unit: int) -> int | None:
 def _weighed(case: Case, part: Part, count: int, least: float) -> list[Said]:
     # A long record holds more sentences that only look relevant.
     growth = 1 + max(math.log10(len(case.index.units) / 500), 0)
-    tokens, hits, aside = _SENTENCE_TOKENS * growth, list[Hit](), list[Said]()
+    tokens, hits, aside = _SENTENCE_TOKENS * growth * max(count / _SENTENCES, 1), list[Hit](), list[Said]()
     for hit in islice(case.search(part), 200):
-        if len(hits) >= count * growth or (tokens <= 0 and len(hits) >= _FEWEST) or (hits and hit.score < least):
+        if (
+            len(hits) >= count * growth
+            or (tokens <= 0 and len(hits) >= _FEWEST)
+            or (least and hits and hit.score < least)
+        ):
             break
         text = case.facts([hit.unit], part.text)
         if text:

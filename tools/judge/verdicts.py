@@ -12,7 +12,9 @@ from quoth.tools.reader.calibration import Calibration
 _EVIDENCE = 3
 # A sentence this sure counts against an answer. T5's chances for plain sentences lie above it.
 _PLAIN = 0.88
-_CONTRADICTS = 0.8
+_CONTRADICTS, _BARELY = 0.8, 0.6
+# Enough to answer, and below the default of `min_confidence`.
+FOR_REVIEW = 0.57
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ def _borne_out(case: Case, ranked: Sequence[tuple[float, Reading]], main: Readin
         against = against or [main.best_against.unit] * (main.best_against.no > _PLAIN)
     if against and best is main and case.index.timeline.is_later(against[0], evidence[0]):
         return Verdict("no", chance, against, evidence[:1])
+    if best.best_for.is_oblique and best.best_for.yes < _BARELY:
+        chance = min(chance, FOR_REVIEW)
     return Verdict("yes", chance, evidence, against, not_yes=1 - chance)
 
 
@@ -114,7 +118,7 @@ def _denials(readings: Sequence[Reading]) -> list[int]:
     """The sentences that deny most, and then those that are on the subject."""
     weights: dict[int, float] = defaultdict(float)
     for said in (said for reading in readings for said in reading.sentences if said.no > 0.3):
-        weights[said.unit] += said.no * (0.5 if said.is_oblique else 1)
+        weights[said.unit] += said.no * (0.3 if said.is_oblique else 1)
     for reading in readings:
         for rank, said in enumerate(reading.sentences):
             if not said.is_oblique and said.yes < 0.5:
