@@ -12,6 +12,7 @@ from quoth.documents.windows import Passage, coverage
 from quoth.prompts.replies import Claim
 from quoth.tools.findings import Finding
 from quoth.tools.reader.query import Query
+from quoth.wording import TOO_LONG
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,7 @@ def build_answer(job: Job) -> Answer:
     retrieved = not job.error and coverage([*job.passages, *job.skipped], job.request.texts) < 1
     if retrieved:
         percent = min(max(share * 100, 0.1), 99.9)
-        warnings.append(
-            f"The text is too long to read whole; the {percent:.1f}% that best matches the question was read."
-        )
+        warnings.append(f"{TOO_LONG}; the {percent:.1f}% that best matches the question was read.")
     if job.skipped:
         warnings.append("Passages dated outside the question's period were left out.")
     evidence = [

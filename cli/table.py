@@ -1,7 +1,7 @@
 """Reviews for a person to read in the terminal."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from rich import box
 from rich.console import Console
@@ -11,7 +11,7 @@ from rich.text import Text
 from quoth.answers import Answer
 from quoth.cli.terminal import print_notes, printable
 from quoth.reviews import Review
-from quoth.wording import outcome, words_for
+from quoth.wording import TOO_LONG, outcome, own_warnings, short_names, words_for
 
 _STYLES = {"met": "bold green", "not_met": "bold", "needs_review": "bold yellow"}
 _LONGEST_EVIDENCE = 300
@@ -19,6 +19,7 @@ _LONGEST_EVIDENCE = 300
 
 def print_review(review: Review) -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 110)
+    names = short_names(file.source for file in review.audit.files)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, leading=1, expand=True)
     for name, ratio in (("Question", 3), ("Answer", 2), ("Evidence", 5)):
         table.add_column(name, ratio=ratio, overflow="fold")
@@ -30,7 +31,7 @@ def print_review(review: Review) -> None:
         if doubt:
             said.append(f"\n! review: {doubt}", "not bold")
         question = Text.assemble((f"{answer.id}\n", "cyan"), printable(answer.question))
-        table.add_row(question, said, _grounds(answer, name_files=len(review.audit.files) > 1))
+        table.add_row(question, said, _grounds(answer, names if len(names) > 1 else {}))
     console.print(Text(printable(f"{review.record}: {review.checklist}\n").strip(), "bold"), soft_wrap=True)
     console.print(table)
     console.print()
@@ -50,19 +51,22 @@ def print_warnings(review: Review, prefix: str = "") -> None:
     """What concerns the whole record is said once, and not for each answer."""
     for warning in review.warnings:
         print(f"warning: not read: {printable(warning)}", file=sys.stderr)
+    if shares := [a.coverage for a in review.answers if any(w.startswith(TOO_LONG) for w in a.warnings)]:
+        read = f"{min(shares):.1%} to {max(shares):.1%} of it was read for a question"
+        print(f"warning: {printable(prefix)}{TOO_LONG}: {read}. --thorough reads it all.", file=sys.stderr)
     for answer in review.answers:
-        own = [warning for warning in answer.warnings if warning not in review.warnings]
+        own = own_warnings(answer, review.warnings)
         print_notes(answer.model_copy(update={"warnings": own}), printable(f"{prefix}{answer.id}: "))
 
 
-def _grounds(answer: Answer, name_files: bool) -> Text:
+def _grounds(answer: Answer, names: Mapping[str, str]) -> Text:
     lines = [Text(printable(answer.route_reason), "dim")] if answer.strategy == "rule" else []
     if "silence" in answer.flags or (answer.evidence and not answer.values and "conflict" not in answer.flags):
         lead = "No passage settles this." if "silence" in answer.flags else ""
         lines.append(Text(f"{lead} {'Closest:' * bool(answer.evidence)}".strip(), "dim"))
     for piece in answer.evidence[: 2 if "conflict" in answer.flags else 1]:
         words = printable(piece.text)
-        place: Sequence[str] = [printable(piece.source)] * name_files + [f"page {piece.page}"] * bool(piece.page)
+        place = printable(", ".join(filter(None, [names.get(piece.source), piece.page and f"page {piece.page}"])))
         lines.append(Text(f"“{words[:_LONGEST_EVIDENCE]}{'…' * (len(words) > _LONGEST_EVIDENCE)}”"))
-        lines[-1].append(f" {', '.join(place)}" if place else "", "cyan")
+        lines[-1].append(f" {place}" if place else "", "cyan")
     return Text("\n").join(lines)

@@ -1,5 +1,9 @@
 """Outcomes in words, the same in the terminal and in a report."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
 from quoth.answers import Answer
 
 WHY_NOT = {
@@ -7,6 +11,20 @@ WHY_NOT = {
     "unsure": "no answer is certain enough",
     "unverified": "the model's answer is not in the text",
 }
+# How the warning begins that a table or a report shows as a share.
+TOO_LONG = "The text is too long to read whole"
+
+
+def own_warnings(answer: Answer, shared: Sequence[str]) -> list[str]:
+    """Without those that are shown once for the record, or as the answer's coverage."""
+    return [warning for warning in answer.warnings if warning not in shared and not warning.startswith(TOO_LONG)]
+
+
+def short_names(sources: Iterable[str]) -> dict[str, str]:
+    """Each file's name without its folder, where no other has the same."""
+    names = {source: PurePath(source).name or source for source in sources}
+    counts = Counter(names.values())
+    return {source: name if counts[name] == 1 else source for source, name in names.items()}
 
 
 def words_for(name: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from quoth.documents.spans import Span
 
 MAX_SENTENCE_CHARACTERS = 800
-BULLET = r"(?:[-*+•◦▪●·–—]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-zA-Z]|[ivx]{1,4})[.)])[ \t]+"
+BULLET = r"(?:[-*+•◦▪●○·–—]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-zA-Z]|[ivx]{1,4})[.)])[ \t]+"
 
 _BOUNDARY = re.compile(r"""(?P<stop>(?<![.!?])[.!?]++["'”’)\]]*+(?=\s))|[。！？]++[」』”]?|(?P<line>\n)""")
 _ABBREVIATION = re.compile(

@@ -112,6 +112,11 @@ class RecordIndex:
         near = range(max(unit - 1, 0), min(unit + 2, len(self.units)))
         return [index for index in near if self.units[index].document == self.units[unit].document]
 
+    def is_heading(self, unit: int) -> bool:
+        """A few words with no full stop, or the line that dates a note."""
+        text = " ".join(self.units[unit].of(self.texts).split())
+        return bool(_HEADING.fullmatch(text)) or (len(text) < 40 and self.timeline.dating(unit) == [unit])
+
     def lead_in(self, unit: int) -> int | None:
         """For an item of a list, the sentence that opens the list, such as "This does not apply to:"."""
         for index in range(unit, max(unit - _LONGEST_LIST, 0), -1):

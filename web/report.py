@@ -18,7 +18,7 @@ from quoth.documents.spans import Span
 from quoth.errors import InputError
 from quoth.reviews import Review
 from quoth.web.highlights import pages
-from quoth.wording import outcome, words_for
+from quoth.wording import outcome, own_warnings, short_names, words_for
 
 _FOLDER = Path(__file__).parent
 
@@ -67,6 +67,7 @@ def _section(
     return {
         "id": id,
         "name": name,
+        "files": short_names(source_of(document, n) for n, document in enumerate(documents)),
         "answers": [(answer, doubts.get(str(answer.id))) for answer in answers],
         "documents": [(source_of(d, n), pages(d, spans[n])) for n, d in enumerate(documents)],
     }
@@ -89,5 +90,5 @@ def _rendered(title: str, description: str, sections: list[dict[str, Any]], refu
 @cache
 def _template() -> Template:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"outcome": outcome, "words": words_for}
+    environment.filters |= {"outcome": outcome, "own_warnings": own_warnings, "words": words_for}
     return environment.from_string((_FOLDER / "report.html").read_text(encoding="utf-8"))

@@ -13,7 +13,7 @@ from quoth.prompts import Prompt
 from quoth.retrievers.record import Hit, RecordIndex
 from quoth.tools.judge.cues import factual
 from quoth.tools.judge.denials import spelt_out
-from quoth.tools.judge.forms import BOX, asserted, columns
+from quoth.tools.judge.forms import BOX, asserted, columns, has_boxes
 from quoth.tools.judge.memo import Memo
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import plain, view
@@ -80,7 +80,7 @@ class Case:
         """As plain prose, with ticked options only and abbreviations spelt out."""
         document, span = self.index.units[unit]
         whole, text = self.index.texts[document], self.raw(unit)
-        if BOX.search(text):
+        if has_boxes(text):
             text = asserted(text, columns(whole[max(span.start - _LONGEST_FORM, 0) : span.start]))
         else:
             text = asserted(view(whole, span))

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-_TICKED = r"[☒☑✅✓✔■▣◉]|\[ ?[xX✓✔✗✘√*] ?\]|(?<!\w)\( ?[xX✓✔✗✘√•] ?\)|_+[xX✓]_+"
-_EMPTY = r"[☐□▢❑❒◻⬜○◯]|\[[ _]*\]|\( +\)|\(_+\)"
+_TICKED = r"[☒☑✅✓✔■▣]|\[ ?[xX✓✔✗✘√*] ?\]|(?<!\w)\( ?[xX✓✔✗✘√•] ?\)|_+[xX✓]_+"
+_EMPTY = r"[☐□▢❑❒◻⬜]|\[[ _]*\]|\( +\)|\(_+\)"
 BOX = re.compile(rf"(?P<ticked>{_TICKED})|{_EMPTY}")
+# One circle alone is a bullet.
+_CIRCLES, _AS_BOXES = re.compile(r"^(?=.*[○◯])(?:.*?[○◯●◉]){2}.*"), str.maketrans("○◯●◉", "☐☐☒☒")
 _SHORT_ANSWER = r"(?:yes|no|y|n|n/a|unknown|unsure)"
 _FIRST_WORD = re.compile(rf"({_SHORT_ANSWER})\b(?:\s*$|\s*[|\t]|\s{{2,}}|\s*[-–—:]\s)(.*)", re.IGNORECASE | re.DOTALL)
 _ANY_FIRST_WORD = re.compile(rf"({_SHORT_ANSWER})\b(.*)", re.IGNORECASE | re.DOTALL)
@@ -16,6 +18,10 @@ _LETTER = re.compile(r"([:?|]) ?([YN])(?=$|[,;.]\s|\s[-–(|])")
 _SIGN = re.compile(r"\(([-−+])\) ?(?=[a-zA-Z])")
 
 
+def has_boxes(line: str) -> bool:
+    return bool(BOX.search(line) or _CIRCLES.match(line))
+
+
 def columns(above: str) -> list[str]:
     """The last heading in `above` that names columns of boxes, such as "Yes  No"."""
     headings = _COLUMNS.findall(above)
@@ -24,6 +30,7 @@ def columns(above: str) -> list[str]:
 
 def asserted(line: str, columns: Sequence[str] = ()) -> str:
     """`line` without its unticked options. Empty if it offers options and none is known to be ticked."""
+    line = _CIRCLES.sub(lambda circles: circles[0].translate(_AS_BOXES), line)
     if re.search(r"_[xX✓]_", line):
         line = re.sub(r"(?<!\S)_{2,}(?!\S)", "☐", line)
     if BOX.search(line):

@@ -29,7 +29,7 @@ class Verdict:
     warnings: tuple[str, ...] = ()
     # The chance that the answer is anything but yes, which is all that matters where silence means no.
     not_yes: float = 0
-    # Some ways to be yes were denied, and the others not mentioned.
+    # A no that no sentence states, or that denies only some of the ways to be yes.
     is_partial: bool = False
 
 
@@ -52,7 +52,7 @@ def decide(case: Case, parts: Sequence[Part], calibration: Calibration) -> Verdi
 def _borne_out(case: Case, ranked: Sequence[tuple[float, Reading]], main: Reading, is_denied: bool) -> Verdict:
     chance, best = ranked[0]
     firsts = [_support(reading)[0] for found, reading in ranked if found > 0.5]
-    evidence = _few([*firsts, *_support(best)])
+    evidence = _few(case, [*firsts, *_support(best)])
     against = _opposed(case, evidence, best.best_against, best.best_against.no)
     if is_denied and best is not main and main.best_against.unit not in evidence[:1]:
         # A part holds although the question as a whole is denied, as with an implant that was cleared for MRI.
@@ -71,19 +71,28 @@ def _not_borne_out(
 ) -> Verdict:
     main, *others = readings
     grounds = [*excused, *_denials(readings)]
+    is_stated = _is_denied(main)
     if main.best_against.no < _PLAIN and (contrary := opposite(case, main)) and contrary.no > _CONTRADICTS:
+        is_stated = True
         grounds, denial, not_yes = [contrary.unit, *grounds], max(denial, contrary.no), max(not_yes, _CONTRADICTS)
     is_enough = bool(grounds) and main.best_against.no > _PLAIN
-    evidence = _few(grounds if is_enough else [*grounds, *(said.unit for said in main.sentences)])
-    each_denied = bool(others) and all(reading.best_against.no > _PLAIN for reading in others)
+    evidence = _few(case, grounds if is_enough else [*grounds, *(said.unit for said in main.sentences)])
+    each_denied = bool(others) and all(map(_is_denied, others))
     if not each_denied and denial <= 0.5:
         return Verdict(None, not_yes * (1 - denial), evidence, not_yes=not_yes)
     against = [] if excused else _opposed(case, [main.best_against.unit], main.best_for, main.best_for.yes)
     if against and case.index.timeline.is_later(against[0], main.best_against.unit):
         return Verdict("yes", not_yes, against, [main.best_against.unit])
-    is_partial = bool(others) and not each_denied and not case.brief.parts
+    if not case.brief.parts and others:
+        is_stated = False
+    # T5 says no of much that a text does not mention. That matters once some of the text is unread.
+    is_partial = not (is_stated or each_denied) and (case.brief.silence_means_no or bool(others) or not case.fits)
     chance = not_yes * (max(denial, _PLAIN) if each_denied else denial)
     return Verdict("no", chance, evidence, against, not_yes=not_yes, is_partial=is_partial)
+
+
+def _is_denied(reading: Reading) -> bool:
+    return any(said.is_pointed and said.no > _CONTRADICTS for said in reading.sentences)
 
 
 def _opposed(case: Case, evidence: Sequence[int], other: Said, strength: float) -> list[int]:
@@ -126,5 +135,7 @@ def _denials(readings: Sequence[Reading]) -> list[int]:
     return sorted(weights, key=lambda unit: -weights[unit])
 
 
-def _few(units: Iterable[int]) -> list[int]:
-    return [unit for unit in dict.fromkeys(units) if unit >= 0][:_EVIDENCE]
+def _few(case: Case, units: Iterable[int]) -> list[int]:
+    """A heading is evidence only where there is nothing else."""
+    distinct = [unit for unit in dict.fromkeys(units) if unit >= 0]
+    return ([unit for unit in distinct if not case.index.is_heading(unit)] or distinct)[:_EVIDENCE]

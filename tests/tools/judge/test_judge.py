@@ -78,6 +78,12 @@ def test_silence_decides_only_in_a_record_that_was_read_whole(reader):
     assert (partly.decision, partly.answers[0].flags) == ("needs_review", ["silence", "partly_read"])
 
 
+def test_a_no_that_no_sentence_states_cannot_approve_a_record_that_was_partly_read(reader):
+    done = reader.review("spine-imaging", f"She has lung cancer. An MRI of the knee was normal. {FILLER}")
+    assert (done.answers[0].values, done.decision) == (["yes"], "needs_review")
+    assert "mri_contraindicated" in done.needs_review
+
+
 def test_thorough_reads_everything():
     done = review(Quoth(thorough=True), 'text: "Is there a pacemaker?", if_silent: no', FILLER[:6500])
     assert (done.decision, done.answers[0].coverage) == ("not_met", 1)

@@ -25,6 +25,8 @@ CANCER = "The patient has had cancer."
         ("Item: Pacemaker, Yes: ☐, No: ☒.", "Item: Pacemaker: No"),
         ("Pacemaker ___ _X_", ""),
         ("[x] No treatment yet", "No treatment yet"),
+        ("Pacemaker? ○ Yes ● No", "Pacemaker? No"),
+        ("○ Cisplatin every 21 days", "○ Cisplatin every 21 days"),
         ("Cancer (Y/N) ....... N", "Cancer: No"),
         ("(-) weakness, (+) pain", "no weakness, pain"),
         ("An ordinary sentence (with brackets).", "An ordinary sentence (with brackets)."),
