@@ -60,11 +60,14 @@ class Context:
         if request.checklist is not None:
             room = min(room, self.settings.passage_tokens * len(jobs))
         index = self._indexer.index(request.texts)
-        searches = [
-            index.search(part.text, job.request.brief.widened(part.terms), index.within(self._window(job)))
-            for job in jobs
-            for part in statements(job.query.topic, job.request.brief)
-        ]
+        searches = []
+        for job in jobs:
+            brief, window = job.request.brief, self._window(job)
+            # If nothing is dated within the period, the model can at least see that.
+            allowed = index.within(window if window and index.divided(window)[0] else None)
+            searches += [
+                index.search(p.text, brief.widened(p.terms), allowed) for p in statements(job.query.topic, brief)
+            ]
         return tuple(gather(index, searches, estimated_tokens, room, PASSAGE_TOKENS))
 
     def dated(self, job: Job) -> Job:

@@ -93,9 +93,7 @@ class ChatSteps:
         passages = self._context.whole(job, room)
         if not passages and room < SMALLEST_ROOM:
             return replace(job, error=NO_ROOM)
-        if not (passages := passages or self._context.gather([job], room)):
-            return replace(job, error="No part of the record is dated within the question's period.")
-        return replace(job, passages=passages)
+        return replace(job, passages=passages or self._context.gather([job], room))
 
     def write_prompt(self, job: Job) -> Job:
         return job if job.error else replace(job, messages=self._messages(job, shown(job)))

@@ -2,6 +2,7 @@
 
 import json as jsonlib
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from quoth.cli import options, outputs, terminal
 from quoth.errors import InputError
-from quoth.progress import counted
+from quoth.progress import activity, counted
 
 
 def review(
@@ -54,7 +55,8 @@ def review(
             line = f"{terminal.printable(refused.record)}\terror\t{terminal.printable(refused.error)}"
             print(jsonlib.dumps(refused._asdict()) if json else line, flush=True)
             continue
-        results.append(done := qa.review(loaded, record))
+        with nullcontext() if each or not sys.stderr.isatty() else activity("Reviewing"):
+            results.append(done := qa.review(loaded, record))
         shown += [(done, record)] if html else []
         if json:
             print(jsonlib.dumps(done.model_dump(mode="json")), flush=True)

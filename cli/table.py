@@ -66,7 +66,9 @@ def _grounds(answer: Answer, names: Mapping[str, str]) -> Text:
         lines.append(Text(f"{lead} {'Closest:' * bool(answer.evidence)}".strip(), "dim"))
     for piece in answer.evidence[: 2 if "conflict" in answer.flags else 1]:
         words = printable(piece.text)
-        place = printable(", ".join(filter(None, [names.get(piece.source), piece.page and f"page {piece.page}"])))
+        place = printable(
+            ", ".join(filter(None, [names.get(piece.source), f"page {piece.page}" if piece.page else ""]))
+        )
         lines.append(Text(f"“{words[:_LONGEST_EVIDENCE]}{'…' * (len(words) > _LONGEST_EVIDENCE)}”"))
         lines[-1].append(f" {place}" if place else "", "cyan")
     return Text("\n").join(lines)

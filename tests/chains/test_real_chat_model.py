@@ -56,3 +56,18 @@ def test_no_strategy_crashes_or_yields_a_false_quote(strategy, server, root):
         assert bool(answer.values) == (answer.status == "answered")
         assert all(TEXT[piece.start : piece.end] == piece.text for piece in answer.evidence)
     assert all(value in TEXT for value in answers[0].values)
+
+
+@pytest.mark.parametrize("strategy", ["analogical", "all_questions", "vote"])
+def test_a_review_never_decides_on_what_the_model_did_not_answer(strategy, server):
+    Path("drugs.yaml").write_text(
+        'questions: [{id: stopped, text: "Was warfarin stopped?"}, {id: new, text: "Is there a new drug?"}]\n'
+        "decision: {all: [stopped, new]}"
+    )
+    members = {"verdict": {"zero_shot": 1, "cot": 1}}
+    qa = Quoth(**server, strategy=strategy, vote_weights=members, max_tokens=24, concurrency=1, timeout=180)
+    review = qa.review("drugs.yaml", TEXT)
+    assert review.answers[0].usage.output_tokens > 0, review.answers[0].error
+    assert all(TEXT[piece.start : piece.end] == piece.text for answer in review.answers for piece in answer.evidence)
+    assert {answer.id for answer in review.answers if not answer.values} <= set(review.needs_review)
+    assert review.decision != "met" or not review.needs_review

@@ -34,7 +34,12 @@ _NOT_YET = re.compile(
     r"(?! (?:date|of|visit)\b| ?:)",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(r",? ?\b(?:if|unless|in case|should (?:he|she|they|any)|in the event|prn(?= new))\b.*", re.I)
+# "If yes, give details: ..." is a form's way to ask for a fact.
+_IF = r"if(?! (?:yes|so|no|not|any|anything|applicable)\b)"
+_SUPPOSES = re.compile(rf"\W*(?:\w+: )?{_IF}\b", re.IGNORECASE)
+_CONDITION = re.compile(
+    rf",? ?\b(?:{_IF}|unless|in case|should (?:he|she|they|any)|in the event|prn(?= new))\b.*", re.I
+)
 _DONE = re.compile(
     r"\b(?:completed|finished|attended|underwent|took|taken|received|tried|failed|followed|despite|did"
     r"|(?:has|ve) done|has had"
@@ -76,6 +81,8 @@ def factual(sentence: str, heading: str, statement: str) -> str:
         clauses = list(_own(clauses))
     is_about_plans = _NOT_YET.search(statement) or _ABOUT_PLANS.search(statement) or is_negated(statement)
     if (is_personal or _PAST.search(statement)) and not is_about_plans:
+        if _SUPPOSES.match(sentence):
+            return ""
         clauses = [_CONDITION.sub("", clause) for clause in clauses]
         planning = bool(_PLAN_HEADING.match(heading))
         clauses = [c for c in clauses if _DONE.search(c) or _is_denial(c) or not _is_plan(c, planning)]

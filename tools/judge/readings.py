@@ -128,7 +128,7 @@ def _weighed(case: Case, part: Part, count: int, least: float) -> list[Said]:
         elif hit.named or not (hits or aside):
             aside.append(Said(hit.unit, SILENT, False, True))
     oblique = {hit.unit: bool(part.terms) and not hit.named for hit in hits}
-    if case.thorough and not case.fits:
+    if case.thorough:
         oblique = oblique | {unit: bool(part.terms) for unit in _opened(case, part) if unit not in oblique}
     chances = case.weigh([(case.show([unit], part.text), part.text) for unit in oblique])
     pointed = {hit.unit for hit in hits if hit.named or hit.score > _POINTED}

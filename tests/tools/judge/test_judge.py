@@ -4,7 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from quoth import Quoth, QuothError
+from quoth import ConfigError, Quoth, QuothError
+from quoth.config import load_settings
+from quoth.models.conversion import converted
+from quoth.models.t5 import T5
 
 FILLER = " ".join(f"Invoice {n} for the garden furniture was paid by bank transfer." for n in range(300))
 
@@ -107,3 +110,25 @@ def test_a_judge_that_is_named_and_missing_is_an_error():
     Path("empty").mkdir()
     with pytest.raises(QuothError, match="judge: empty has no config"):
         ask(Quoth(judge="empty"), "Is it red?", "It is red.")
+
+
+def test_the_torch_backend_gives_the_same_chances_as_int8():
+    prompts = [f"She has a {pet}. Does she have a dog? yes or no" for pet in ("dog", "cat and no dog at all")]
+    int8, fp32 = (
+        T5(load_settings(judge="google/flan-t5-small", reader_backend=backend), "judge").choose(prompts, ["yes", "no"])
+        for backend in ("ctranslate2", "torch")
+    )
+    assert [row[0] for row in int8] == pytest.approx([row[0] for row in fp32], abs=0.1)
+
+
+def test_without_the_default_judge_and_encoder_the_reader_still_answers(monkeypatch, caplog):
+    def only_the_reader(name, cache_dir, setting="reader"):
+        if setting != "reader":
+            raise ConfigError("no connection")
+        return converted(name, cache_dir)
+
+    for module in ("t5", "encoder"):
+        monkeypatch.setattr(f"quoth.models.{module}.converted", only_the_reader)
+    answer = ask(Quoth(), "The door is red.", "The door is red.")
+    assert (answer.values, answer.confidence) == (["yes"], None)
+    assert len([record for record in caplog.records if "no connection" in record.message]) == 2

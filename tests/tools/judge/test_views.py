@@ -66,6 +66,8 @@ def test_a_denial_reaches_every_item_of_its_list_and_no_further(sentence, expect
         ("Her mother had cancer; she has had lymphoma.", "", "she has had lymphoma."),
         ("Her daughter reports that she had cancer.", "", "Her daughter reports that she had cancer."),
         ("Return if weakness develops.", "", ""),
+        ("Note: If she needs more because of pain, call.", "", ""),
+        ("If yes, which: lymphoma", "", "If yes, which: lymphoma"),
         ("She will start therapy next week.", "", ""),
         ("Physical therapy twice a week.", "Plan", ""),
         ("She completed the recommended therapy.", "", "She completed the recommended therapy."),
