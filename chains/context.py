@@ -71,16 +71,18 @@ class Context:
         return tuple(gather(index, searches, estimated_tokens, room, PASSAGE_TOKENS))
 
     def dated(self, job: Job) -> Job:
-        """Withhold an answer whose every quote is dated outside the question's period."""
+        """Withhold an answer whose quotes all lie outside the period, and flag one that none places in it."""
         finding, window = job.finding, self._window(job)
-        if not window or not finding.quoted or finding.values in ((), ("no",), ("not_applicable",)):
+        if not window or finding.values in ((), ("no",), ("not_applicable",)):
             return job
         index = self._indexer.index(job.request.texts)
-        units = [unit for quote in finding.quoted for unit in index.overlapping(quote)]
-        if any(index.timeline.is_within(unit, window) is not False for unit in units):
-            return job
-        warning = f"The model answered {'; '.join(finding.values)}, from passages dated outside the period {window}."
-        return replace(job, finding=Finding(reason="unsure", quoted=finding.quoted, warnings=(warning,)))
+        placed = {index.timeline.is_within(u, window) for quote in finding.quoted for u in index.overlapping(quote)}
+        if placed == {False}:
+            warning = (
+                f"The model answered {'; '.join(finding.values)}, from passages dated outside the period {window}."
+            )
+            return replace(job, finding=Finding(reason="unsure", quoted=finding.quoted, warnings=(warning,)))
+        return replace(job, finding=finding.undated(window)) if window.first and True not in placed else job
 
     def _window(self, job: Job) -> Window | None:
         return Window.of(self.settings.as_of, job.request.brief.look_back)

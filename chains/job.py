@@ -59,7 +59,7 @@ def build_answer(job: Job) -> Answer:
         percent = min(max(share * 100, 0.1), 99.9)
         warnings.append(f"{TOO_LONG}; the {percent:.1f}% that best matches the question was read.")
     if job.skipped:
-        warnings.append("Passages dated outside the question's period were left out.")
+        warnings.append("Passages dated after the as-of date, or before the look-back period, were left out.")
     evidence = [
         *(_evidence(job.request, passage, "quoted") for passage in finding.quoted),
         *(_evidence(job.request, passage, "retrieved") for passage in finding.retrieved),

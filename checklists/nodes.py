@@ -83,7 +83,10 @@ def read(text: str, source: str) -> Node:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: not valid YAML: {error.problem}.") from error
+        hint = " Text that holds ? or : or a comma needs quote marks." * (
+            "?" in str(error.problem) or "mapping values" in str(error.problem)
+        )
+        raise InputError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{source}: not valid YAML: {' '.join(str(error).split())}") from error
     except RecursionError:

@@ -16,7 +16,10 @@ from quoth.progress import activity, counted
 def review(
     checklist: Annotated[str, typer.Argument(metavar="CHECKLIST", help="spine-imaging, nda, or a YAML file.")],
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders that form one record.")],
-    each: Annotated[bool, typer.Option("--each", help="Each path is a record of its own, and gets one line.")] = False,
+    each: Annotated[
+        bool,
+        typer.Option("--each", help="Each path is a record, and gets one line. For the files of a folder, give DIR/*."),
+    ] = False,
     html: options.Html = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
     as_of: options.AsOf = None,

@@ -9,8 +9,8 @@ from quoth.reviews import Review
 from quoth.web.report import Refused
 
 COLUMNS = (
-    "record checklist decision id question status answer reason needs_review confidence coverage evidence source page "
-    "warnings error"
+    "record checklist decision id question status answer reason needs_review flags confidence coverage evidence source "
+    "page warnings error"
 ).split()
 # A spreadsheet that is set to another separator starts a cell after each semicolon or tab.
 _FORMULA = re.compile(r"""(^|[;\t])(?=[\s"\ufeff\u200b]*[-=+@＝＋－＠])""")
@@ -41,6 +41,7 @@ def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:
             "answer": "; ".join(answer.values),
             "reason": answer.reason,
             "needs_review": review.needs_review.get(str(answer.id)),
+            "flags": " ".join(answer.flags),
             "confidence": answer.confidence,
             "coverage": round(answer.coverage, 4),
             "evidence": " | ".join(piece.text for piece in answer.evidence),

@@ -119,8 +119,9 @@ def _is_within(dated: Dated, window: Window) -> bool | None:
         return False
     if not dated.about:
         return None if window.first else True
+    # A later date may be a deadline as well as an event.
     if dated.about.first > window.last and not dated.written:
-        return False
+        return None
     if not window.first or dated.about.first >= window.first:
         return True
     return False if dated.about.last < window.first else None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 _START = r"^[ \t#*_>|-]*"
 _END = r"[*_`\]]*[ \t]*(?:[.):|–—-]+[*_]*|$)[ \t]*"
+_ANSWER_LINE = re.compile(rf"(?:{_START}|(?<=[.?\"”] ))answer[*_]* ?:", re.IGNORECASE | re.MULTILINE)
 _NUMBERED = [
     re.compile(rf"{_START}(?:question|q)[ \t#]*(\d{{1,4}})(?: ?\([\w.-]+\))?{_END}", re.IGNORECASE | re.MULTILINE),
     re.compile(rf"{_START}[\[(]?(\d{{1,4}})(?:[.):|\]][*_]*)(?!\d)[ \t]*", re.MULTILINE),
@@ -21,13 +22,23 @@ def sections(reply: str, questions: Sequence[str], ids: Sequence[str], *, cut_of
     if not headings:
         return {0: reply} if len(questions) == 1 and not cut_off else {}
     numbers = [names[found[1].lower()] if found.re is by_id else int(found[1]) - 1 for found in headings]
+    # Counted from 0, every answer would go to the wrong question.
+    if -1 in numbers:
+        return {}
     ends = [*(found.start() for found in headings[1:]), None]
     parts = {
         number: _without(questions[number], reply[found.end() : end])
         for number, found, end in zip(numbers, headings, ends, strict=True)
         if numbers.count(number) == 1 and 0 <= number < len(questions) and not (cut_off and end is None)
     }
-    return {number: text for number, text in parts.items() if text}
+    return {number: text for number, text in parts.items() if text and _is_about_one(text, number, questions)}
+
+
+def _is_about_one(text: str, number: int, questions: Sequence[str]) -> bool:
+    """Not if a heading was left out, so that two answers run together, or if it names another question."""
+    plain = " ".join(text.casefold().split())
+    others = {" ".join(question.casefold().split()) for question in questions if question != questions[number]}
+    return len(_ANSWER_LINE.findall(text)) < 2 and not any(len(other) > 8 and other in plain for other in others)
 
 
 def _without(question: str, text: str) -> str:

@@ -1,8 +1,9 @@
 """An outcome in terms of offsets, which the reader and the chat strategies both produce."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quoth.answers import Flag, Reason
+from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage
 
 DISAGREE = "Parts of the text disagree."
@@ -20,3 +21,7 @@ class Finding:
     warnings: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     reasoning: str | None = None
+
+    def undated(self, window: Window) -> "Finding":
+        warning = f"The evidence has no date that places it in the period {window}."
+        return replace(self, flags=(*self.flags, "undated"), warnings=(*self.warnings, warning))

@@ -57,6 +57,9 @@ def test_questions_on_different_documents_never_share_a_call(scripted):
         ("- red: yes\n- **old**: no", {0: "yes", 1: "no"}),
         ("1. yes\n1. no\n2. no\n3. yes", {1: "no"}),
         ("yes\nno", {}),
+        ("0. yes\n1. no", {}),
+        ("Question 1\nAnswer: yes\nAnswer: no", {}),
+        ("Question 1: Is it old?\nAnswer: no", {}),
     ],
 )
 def test_a_reply_is_parted_by_number_or_id(reply, expected):

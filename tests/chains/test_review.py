@@ -121,6 +121,8 @@ def test_an_answer_from_outside_the_look_back_period_is_withheld(scripted):
     assert qa.review("falls.yaml", "Date: 2025-01-05\nShe fell.").decision == "met"
     old = qa.review("falls.yaml", "Date: 2020-01-05\nShe fell.")
     assert (old.decision, old.answers[0].reason, str(old.audit.as_of)) == ("needs_review", "unsure", "2025-06-30")
+    unquoted = Quoth(scripted("Answer: yes"), as_of="2025-06-30").review("falls.yaml", "She fell in 2020.")
+    assert (unquoted.decision, unquoted.answers[0].flags) == ("needs_review", ["undated"])
     assert "from 2024-06-30 to 2025-06-30" in model.prompts[0]
 
 

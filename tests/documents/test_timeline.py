@@ -50,6 +50,8 @@ def test_months_are_counted_back_by_the_calendar():
         ("Date: 2025-03-01\nNext visit: 2026-01-02\nShe fell.", True),
         ("2023-03-01 Pain.\n\n2025-03-01 Seen again. She fell.", True),
         ("She fell.", None),
+        ("The fee is due by 1 September 2025.", None),
+        ("Dated 5 January 2025\nThe fee is due by 1 September 2025.", True),
         ("She fell in 2024.", None),
         ("Date: 03/08/2025\nShe fell.", None),
         ("Date: 01/25/2025\nWell.\n\nDate: 03/08/2025\nShe fell.", True),

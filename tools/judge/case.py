@@ -11,7 +11,7 @@ from quoth.documents.timeline import Window
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt
 from quoth.retrievers.record import Hit, RecordIndex
-from quoth.tools.judge.cues import factual
+from quoth.tools.judge.cues import factual, goes_on_about_relative
 from quoth.tools.judge.denials import spelt_out
 from quoth.tools.judge.forms import BOX, asserted, columns, has_boxes
 from quoth.tools.judge.memo import Memo
@@ -110,6 +110,9 @@ class Case:
         shown, said = [], set(units)
         for unit in units:
             text = factual(self.sentence(unit), self.heading(unit), statement)
+            before = self.index.around(unit)[0]
+            if before < unit and goes_on_about_relative(self.raw(before), self.raw(unit), statement):
+                text = ""
             if text and (lead := self.index.lead_in(unit)) is not None and lead not in said:
                 text = f"{self.sentence(lead)} {text}"
                 said.add(lead)

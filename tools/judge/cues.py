@@ -22,6 +22,10 @@ _OTHERS = re.compile(
     re.IGNORECASE,
 )
 _SUBJECT = re.compile(r"\b(?:he|she|I|we|patient|personal|his|her|the)\b", re.IGNORECASE)
+_OTHER_SEX = {
+    "(?:He|His)": r"\bher (?:\w+ )?(?:husband|(?:grand)?(?:father|son)|dad|brother|uncle|nephew|boyfriend)\b",
+    "(?:She|Her)": r"\bhis (?:\w+ )?(?:wife|(?:grand)?(?:mother|daughter)|mum|mom|sister|aunt|niece|girlfriend)\b",
+}
 _RELATIVE_WHO = re.compile(rf"{_KIN},? who\b.*", re.IGNORECASE)
 _NOT_YET = re.compile(
     r"\b(?:will|going to|plans? (?:is )?to|planned|planning|intends?|scheduled|booked|awaiting|pending"
@@ -64,6 +68,12 @@ _PAST = re.compile(r"\b(?:was|were|did|had|been)\b", re.IGNORECASE)
 _PLAN_HEADING = re.compile(r"\W*(?:(?:treatment |management )?plan|p|recommendations?|next steps|advice)\W*$", re.I)
 
 
+def is_only_ordered(sentence: str) -> bool:
+    """ "Eight weeks of therapy were prescribed" does not say that they took place."""
+    ordered = re.search(r"\b(?:prescribed|ordered|authori[sz]ed|approved|requested)\b", sentence, re.IGNORECASE)
+    return bool(ordered) and not _DONE.search(sentence) and not re.search(r"\b(?:been|used|had|through)\b", sentence)
+
+
 def is_negated(sentence: str) -> bool:
     return bool(_NEGATION.search(sentence))
 
@@ -87,6 +97,17 @@ def factual(sentence: str, heading: str, statement: str) -> str:
         planning = bool(_PLAN_HEADING.match(heading))
         clauses = [c for c in clauses if _DONE.search(c) or _is_denial(c) or not _is_plan(c, planning)]
     return " ".join(filter(None, clauses)).rstrip(",; ")
+
+
+def goes_on_about_relative(previous: str, sentence: str, statement: str) -> bool:
+    """In "She came with her husband. He has cancer.", the pronoun cannot be the patient."""
+    if not _PERSON.search(statement) or _ABOUT_OTHERS.search(statement):
+        return False
+    return any(
+        re.match(rf"{pronoun}\b(?!(?: \w+){{0,2}} {_REPORTS})", sentence)
+        and re.search(relative, previous, re.IGNORECASE)
+        for pronoun, relative in _OTHER_SEX.items()
+    )
 
 
 def _own(clauses: list[str]) -> Iterator[str]:

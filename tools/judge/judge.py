@@ -18,6 +18,7 @@ from quoth.prompts import Prompt
 from quoth.retrievers.record import Indexer
 from quoth.tools.durations import Threshold
 from quoth.tools.findings import DISAGREE, Finding
+from quoth.tools.judge.amendments import amendments
 from quoth.tools.judge.case import Case
 from quoth.tools.judge.choices import choose
 from quoth.tools.judge.lasting import decide_length
@@ -66,7 +67,10 @@ class Judge:
 
     def decide(self, query: Query, brief: Brief) -> Judged:
         case = self.case(query, brief)
-        finding = _finding(case, self._verdict(case))
+        verdict = self._verdict(case)
+        if verdict.value and verdict.evidence and not verdict.against:
+            verdict = replace(verdict, against=amendments(case.index, verdict.evidence[0], case.counts)[:1])
+        finding = _finding(case, verdict)
         if (self.name, self.prompt.label) != (self.calibration.model, self.calibration.prompt):
             finding = replace(finding, confidence=None)
         read = tuple(merged([case.index.units[unit] for unit in case.read], query.texts))
@@ -121,7 +125,7 @@ def _finding(case: Case, verdict: Verdict) -> Finding:
         return Finding(
             reason="unsure", retrieved=evidence, warnings=warnings, flags=("conflict",) if verdict.against else ()
         )
+    finding = Finding((value,), None, (), evidence, chance, warnings, tuple(flags), verdict.reasoning)
     if value != "no" and case.window and case.index.timeline.is_within(units[0], case.window) is None:
-        flags.append("undated")
-        warnings += (f"The evidence has no date that places it in the period {case.window}.",)
-    return Finding((value,), None, (), evidence, chance, warnings, tuple(flags), verdict.reasoning)
+        return finding.undated(case.window)
+    return finding

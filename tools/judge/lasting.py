@@ -10,6 +10,7 @@ from quoth.checklists.brief import Part
 from quoth.retrievers.record import Hit
 from quoth.tools.durations import Duration, Threshold, between, durations, ends, period
 from quoth.tools.judge.case import Case
+from quoth.tools.judge.cues import is_only_ordered
 from quoth.tools.judge.readings import exception
 from quoth.tools.judge.verdicts import FOR_REVIEW, Verdict, decide
 from quoth.tools.reader.calibration import Calibration
@@ -51,6 +52,8 @@ def decide_length(case: Case, part: Part, threshold: Threshold, calibration: Cal
         )
     if met and (excuse := exception(case, part, best.units[0])) is not None:
         return Verdict("no", FOR_REVIEW, [excuse, *(unit for unit in evidence if unit != excuse)][:3])
+    if met and all(is_only_ordered(one.duration.sentence) for one in met):
+        return Verdict("yes", 0, evidence, warnings=("That long was ordered, but no passage says that it took place.",))
     if met:
         against = [one.units[0] for one in unmet if _contradicts(case, one, best)]
         return Verdict("yes", best.chance, evidence, (against or (happened.against if happened else ()))[:1], note)

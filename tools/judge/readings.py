@@ -131,7 +131,7 @@ def _weighed(case: Case, part: Part, count: int, least: float) -> list[Said]:
     if case.thorough:
         oblique = oblique | {unit: bool(part.terms) for unit in _opened(case, part) if unit not in oblique}
     chances = case.weigh([(case.show([unit], part.text), part.text) for unit in oblique])
-    pointed = {hit.unit for hit in hits if hit.named or hit.score > _POINTED}
+    pointed = {hit.unit for hit in hits if hit.named or (not part.terms and hit.score > _POINTED)}
     said = [
         Said(unit, found, oblique[unit], False, unit in pointed) for unit, found in zip(oblique, chances, strict=True)
     ]

@@ -75,8 +75,10 @@ def _not_borne_out(
     if main.best_against.no < _PLAIN and (contrary := opposite(case, main)) and contrary.no > _CONTRADICTS:
         is_stated = True
         grounds, denial, not_yes = [contrary.unit, *grounds], max(denial, contrary.no), max(not_yes, _CONTRADICTS)
-    is_enough = bool(grounds) and main.best_against.no > _PLAIN
-    evidence = _few(case, grounds if is_enough else [*grounds, *(said.unit for said in main.sentences)])
+    pointed = {said.unit for reading in readings for said in reading.sentences if said.is_pointed}
+    # Beside a plain denial, a sentence on another subject would only distract.
+    plain = [*grounds[:1], *filter(pointed.__contains__, grounds)] if is_stated else []
+    evidence = _few(case, plain or [*grounds, *(said.unit for said in main.sentences)])
     each_denied = bool(others) and all(map(_is_denied, others))
     if not each_denied and denial <= 0.5:
         return Verdict(None, not_yes * (1 - denial), evidence, not_yes=not_yes)
@@ -130,7 +132,7 @@ def _denials(readings: Sequence[Reading]) -> list[int]:
         weights[said.unit] += said.no * (0.3 if said.is_oblique else 1)
     for reading in readings:
         for rank, said in enumerate(reading.sentences):
-            if not said.is_oblique and said.yes < 0.5:
+            if (said.is_pointed or said.is_set_aside) and said.yes < 0.5:
                 weights[said.unit] = max(weights[said.unit], (0.3 if said.is_set_aside else 0.4) - rank / 100)
     return sorted(weights, key=lambda unit: -weights[unit])
 

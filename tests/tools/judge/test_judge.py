@@ -28,6 +28,7 @@ def review(qa, question, document):
         ("She denies fever, falls, cancer and weakness.", "Has the patient had cancer?", ["no"]),
         ("She has back pain. Her mother had breast cancer.", "Has the patient had cancer?", []),
         ("She has back pain. She will start physiotherapy next week.", "Has she had physiotherapy?", []),
+        ("She came with her husband. He has cancer.", "Has the patient had cancer?", []),
         ("Safety form\n☐ Pacemaker\n☒ Hearing aid", "Does the patient have a pacemaker?", []),
         ("Pacemaker: ☐ Yes ☒ No", "Does the patient have a pacemaker?", ["no"]),
         ("He takes insulin for diabetes.", "Does he have gout, asthma or diabetes?", ["yes"]),
@@ -65,6 +66,18 @@ def test_passages_that_disagree_are_both_shown_and_go_to_review(reader):
     done = review(reader, 'text: "Does the patient have a pacemaker?"', document)
     assert (done.decision, done.needs_review) == ("needs_review", {"q": "passages disagree"})
     assert {piece.start for piece in done.answers[0].evidence[:2]} == {0, document.rindex("The")}
+
+
+def test_a_clause_that_was_later_deleted_goes_to_review(reader):
+    lease = "The tenant may keep one cat. The rent is due monthly.\n\nAmendment\nThe sentence on cats is deleted."
+    answer = ask(reader, "May the tenant keep a cat?", lease)
+    assert "conflict" in answer.flags or not answer.values
+    assert "The sentence on cats is deleted." in [piece.text for piece in answer.evidence]
+
+
+def test_a_length_that_was_only_prescribed_is_not_taken_as_done(reader):
+    answer = ask(reader, "Has she had therapy for at least six weeks?", "Eight weeks of therapy were prescribed.")
+    assert answer.values == []
 
 
 def test_a_sentence_that_shares_no_word_with_the_question_is_found_in_a_long_record(reader):
