@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from fit_reader import mismatched
 from regression import Point, regress
 
 from quoth.checklists import Checklist
@@ -36,7 +37,8 @@ Row = tuple[Query, Brief, str]
 
 
 def rows(contracts: Path) -> Iterator[Row]:
-    for e in load_examples(DATA / "options_tune.jsonl"):
+    examples = load_examples(DATA / "options_tune.jsonl")
+    for e in examples + mismatched(examples, 60):
         yield Query(e.question, [e.document], e.type or "verdict", e.choices), Brief(), (*e.answers, NOT_STATED)[0]
     spine = Checklist.load("spine-imaging")
     nda, agreements = contractnli.load(contracts)
@@ -62,7 +64,8 @@ def points(judge: Judge, row: Row) -> list[tuple[str, Point]]:
     # Where silence means no, the label does not tell a denial from silence.
     found = [] if label == "yes" or brief.silence_means_no else [("no", Point(whole, label == "no"))]
     if not parts:
-        return [*found, ("yes", Point(whole, label == "yes"))]
+        # A sentence that is worded unlike the question must still be able to say yes.
+        return [*found, ("yes", Point(whole | {"distant": 0}, label == "yes"))]
     # The label does not say which part holds, so it goes to the likeliest. Exceptions are applied later.
     best = max((read_part(case, part) for part in parts), key=lambda reading: reading.best_for.yes)
     return found if best.part.unless else [*found, ("part", Point(best.features(), label == "yes"))]

@@ -81,7 +81,7 @@ def test_a_broken_line_stops_a_batch_before_any_call(row, message, run, serve):
         (["Who?", "gone.txt"], "gone.txt: no such file"),
         (["Who?", "empty.txt"], "empty.txt: the file is empty"),
         (["Who?", "binary.txt"], "binary.txt: not UTF-8"),
-        (["Who?", "."], ".: is a directory"),
+        (["Who?", "folder"], "folder: the folder has no files"),
         (["", "notes.txt"], "the question is empty"),
         (["notes.txt", "Who?"], "the question comes first"),
         (["Who", "signed", "notes.txt"], "in quote marks"),
@@ -98,6 +98,7 @@ def test_bad_input_exits_2_with_one_message(arguments, message, run):
     Path("empty.txt").write_text("\n")
     Path("binary.txt").write_bytes(b"\xff\xfe\x00")
     Path("bad.toml").write_text("timout = 3")
+    Path("folder").mkdir()
     result = run("ask", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
     assert message in result.err

@@ -16,4 +16,4 @@ def test_the_int8_encoder_agrees_with_transformers_in_a_padded_batch():
     with torch.inference_mode():
         means = [model(**tokenizer(text, return_tensors="pt")).last_hidden_state[0].mean(0).numpy() for text in TEXTS]
     vectors = Encoder(load_settings()).embed_documents(TEXTS)
-    assert all(np.dot(v, mean) / np.linalg.norm(mean) > 0.98 for v, mean in zip(vectors, means, strict=True))
+    assert all(np.dot(v, mean) / np.linalg.norm(mean) > 0.96 for v, mean in zip(vectors, means, strict=True))

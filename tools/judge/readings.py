@@ -1,7 +1,7 @@
 """What a record says of one statement: sentence by sentence, and as a passage."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from quoth.tools.reader.calibration import Features, log_odds
 # In tokens: the sentences that are weighed one by one, the passage around the best, and a window of `thorough`.
 _SENTENCE_TOKENS, _PASSAGE_TOKENS, _WINDOW_TOKENS = 260, 300, 500
 _SENTENCES, _UNGUIDED_SENTENCES, _PART_SENTENCES, _FEWEST = 7, 5, 3, 2
-_LEAST_RELATED, _POINTED = 0.3, 0.6
+_LEAST_RELATED, _RELATED, _POINTED = 0.3, 0.5, 0.6
 _WINDOWS_OPENED, _OPPOSED = 3, 3
 
 
@@ -42,6 +42,8 @@ class Reading:
     part: Part
     sentences: list[Said]
     passage: Chances
+    # The search's score for the best sentence. T5 says no of what a text never mentions, and this tells the two apart.
+    closeness: float = 1
 
     @property
     def best_for(self) -> Said:
@@ -54,6 +56,7 @@ class Reading:
     def features(self) -> Features:
         return {
             "bias": 1,
+            "distant": min(max(_RELATED - self.closeness, 0) * 10, 4),
             "passage_yes": log_odds(self.passage.yes),
             "passage_no": max(log_odds(self.passage.no), 0),
             "passage_silent": max(log_odds(self.passage.silent), 0),
@@ -64,6 +67,10 @@ class Reading:
 
 def read_whole(case: Case, part: Part) -> Reading:
     """The question's own statement, against all of a record that fits."""
+    return replace(_read_whole(case, part), closeness=next(case.search(part)).score)
+
+
+def _read_whole(case: Case, part: Part) -> Reading:
     if case.fits:
         [whole] = case.weigh([(case.show(case.units, part.text), part.text)])
         # Only a checklist's terms find more than the whole did.

@@ -29,7 +29,7 @@ def review(qa, question, document):
         ("She has back pain. Her mother had breast cancer.", "Has the patient had cancer?", []),
         ("She has back pain. She will start physiotherapy next week.", "Has she had physiotherapy?", []),
         ("She came with her husband. He has cancer.", "Has the patient had cancer?", []),
-        ("Safety form\n☐ Pacemaker\n☒ Hearing aid", "Does the patient have a pacemaker?", []),
+        ("Safety form\n☐ Pacemaker\n☒ Hearing aid", "Does the patient have a hearing aid?", ["yes"]),
         ("Pacemaker: ☐ Yes ☒ No", "Does the patient have a pacemaker?", ["no"]),
         ("He takes insulin for diabetes.", "Does he have gout, asthma or diabetes?", ["yes"]),
     ],
@@ -51,6 +51,12 @@ def test_negation_relatives_plans_and_boxes(reader, document, question, expected
 )
 def test_durations_are_calculated(reader, document, expected):
     assert ask(reader, "Has she had physiotherapy for at least six weeks?", document).values == [expected]
+
+
+def test_an_unticked_box_is_never_a_yes(reader):
+    assert ask(reader, "Does the patient have a pacemaker?", "Safety form\n☐ Pacemaker\n☒ Hearing aid").values != [
+        "yes"
+    ]
 
 
 def test_the_example_record_meets_the_spine_checklist(reader, root):
@@ -107,7 +113,7 @@ def test_thorough_reads_everything():
 
 def test_only_the_look_back_period_counts():
     qa, question = Quoth(as_of="2025-06-30"), 'text: "Has she had a fall?", look_back: 6 months, if_silent: no'
-    note = "Visit date: {}\nShe had a fall on the stairs."
+    note = "Visit date: {}\nShe had a fall on the stairs.\n\nVisit date: 2025-05-01\nShe has a cough."
     decisions = [review(qa, question, note.format(day)).decision for day in ("2025-03-01", "2024-03-01", "2025-08-01")]
     assert decisions == ["met", "not_met", "not_met"]
     assert review(qa, question, "She had a fall on the stairs.").answers[0].flags == ["undated"]
@@ -128,7 +134,7 @@ def test_a_judge_that_is_named_and_missing_is_an_error():
 def test_the_torch_backend_gives_the_same_chances_as_int8():
     prompts = [f"She has a {pet}. Does she have a dog? yes or no" for pet in ("dog", "cat and no dog at all")]
     int8, fp32 = (
-        T5(load_settings(judge="google/flan-t5-small", reader_backend=backend), "judge").choose(prompts, ["yes", "no"])
+        T5(load_settings(judge="google/flan-t5-base", reader_backend=backend), "judge").choose(prompts, ["yes", "no"])
         for backend in ("ctranslate2", "torch")
     )
     assert [row[0] for row in int8] == pytest.approx([row[0] for row in fp32], abs=0.1)

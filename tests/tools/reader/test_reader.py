@@ -47,7 +47,7 @@ def test_answers(reader, question, text, values):
     assert (answer.values, answer.strategy, answer.prompt, answer.coverage) == (
         values,
         "reader",
-        "reader@v1",
+        "judge@v1" if answer.type == "verdict" else "reader@v1",
         1,
     )
     assert answer.evidence
