@@ -85,6 +85,8 @@ questions:
        chiropractor, osteopath, manipulation, acupuncture, massage, traction, brace, injection, medication, NSAID,
        anti-inflammatory, analgesic, analgesia, painkiller, muscle relaxant, ibuprofen, naproxen, meloxicam,
        diclofenac, celecoxib, acetaminophen, paracetamol, gabapentin, pregabalin, cyclobenzaprine, prednisone,
+       tramadol, codeine, opioid, steroid, epidural, methocarbamol, tizanidine, amitriptyline, duloxetine, tablets,
+       relaxer, adjustments, mobilization, mobilisation, strengthening, training, McKenzie, Pilates, TENS, took,
        conservative, nonoperative, care, program, programme, tried, trial, course, sessions]
     statement: The patient has had treatment.
 
@@ -100,7 +102,8 @@ questions:
     when: {treated: yes}
     if_silent: no
     terms: [re-evaluated, re-evaluation, reevaluated, reevaluation, re-examined, re-examination, reexamined, re-exam,
-            reassessed, reassessment, recheck, follow-up, repeat, again, returns, reviewed, seen, saw, examined, visit, encounter, no-show]
+            reassessed, reassessment, recheck, follow-up, repeat, again, returns, reviewed, seen, saw, examined, visit, encounter, no-show,
+            returned, contact, appointment, missed, cancelled]
     statement: The patient was examined again after treatment.
 
   - id: improved
@@ -108,7 +111,8 @@ questions:
     when: {treated: yes}
     terms: [improved, improvement, better, relief, relieved, helped, benefit, resolved, settled, eased, responded,
             response, progress, unchanged, same, worse, worsened, persists, persistent, failed, despite, refractory,
-            easier, difference, pain-free, gone, decreased, reduced, down to, fallen, dropped, baseline, gains, outcome]
+            easier, difference, pain-free, gone, decreased, reduced, down to, fallen, dropped, baseline, gains, outcome,
+            recovered, recovery, lessened, subsided, respite, score, result, effective, ineffective, work, change]
     statement: The symptoms improved.
     opposites: [The symptoms are unchanged., The symptoms got worse.]
 decision:

@@ -45,7 +45,7 @@ _NUMBERS = dict(
     )
 ) | {"a": 1, "an": 1}
 _WORD = "|".join(sorted(_NUMBERS, key=len, reverse=True))
-NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|(?:\w{{3,5}}ty[ -])?(?:{_WORD})\b)"
+NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|(?:\w{{3,5}}ty[ -])?(?:{_WORD})\b)(?: and a half)?"
 UNIT = r"(?:days?|weeks?|wks?|fortnights?|months?|mos?|mths?|years?|yrs?)\b"
 _UNIT_DAYS = {"d": 1, "w": 7, "f": 14, "m": 30.4375, "y": 365.25}
 
@@ -57,9 +57,10 @@ class Period:
 
     @classmethod
     def of(cls, number: str, unit: str) -> "Period":
-        words = re.split(r"[ -]", number.lower())
-        count = float(number) if number[0].isdigit() else sum(_NUMBERS.get(word, 0) for word in words)
-        return cls(count, unit[0].lower())
+        whole = number.lower().removesuffix(" and a half")
+        words = re.split(r"[ -]", whole)
+        count = float(words[0]) if number[0].isdigit() else sum(_NUMBERS.get(word, 0) for word in words)
+        return cls(count + 0.5 * (whole != number.lower()), unit[0].lower())
 
     @classmethod
     def parse(cls, text: str) -> "Period | None":

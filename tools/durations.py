@@ -29,6 +29,9 @@ _ENDED = re.compile(
     r"|(?:last|final) (?:visit|session))",
     re.IGNORECASE,
 )
+_MONTH = r"((?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*)"
+_SAME_MONTH = re.compile(rf"(?<=from )(\d\d?)(?:st|nd|rd|th)? (to|until) (\d\d?)(?:st|nd|rd|th)? {_MONTH}")
+_PART_OF_MONTH = re.compile(rf"\b(?:the )?(start|beginning|early|middle|mid|late|end)(?: of |[ -]){_MONTH}")
 _PREPOSITION = re.compile(r"(?:\b(?:from|between|since|on|in) )?(?:the |our )?$", re.IGNORECASE)
 _THRESHOLD = re.compile(
     rf"(?P<before>at least|a minimum of|no less than|more than|longer than|over|less than|fewer than|shorter than|under"
@@ -84,6 +87,7 @@ class Threshold(NamedTuple):
 
 def durations(sentence: str, orders: Sequence[bool], written: date | None = None) -> list[Duration]:
     """`written` is the day of the note, from which "since March" and dates without a year are counted."""
+    sentence = _PART_OF_MONTH.sub(_as_day, _SAME_MONTH.sub(r"\1 \4 \2 \3 \4", sentence))
     readings = [dict(_between_dates(sentence, dates(sentence, order), written)) for order in orders]
     found = list(_in_words(sentence))
     for span in dict.fromkeys(span for reading in readings for span in reading):
@@ -126,6 +130,11 @@ def period(start: Written, end: Written, written: date | None) -> tuple[Days, Da
         last = end.in_year(written.year if written else 2001)
         first = start.up_to(last.last)
     return (first, last) if first.first <= last.last else None
+
+
+def _as_day(part: re.Match[str]) -> str:
+    day = 15 if part[1].startswith("mid") else 26 if part[1] in ("late", "end") else 4
+    return f"{day} {part[2]}"
 
 
 def _between_dates(

@@ -38,6 +38,9 @@ def met(sentence, orders=(False, True), written=None):
         ("Therapy 2024-01-01 through 2024-02-11.", [True]),
         ("Therapy 2024-01-01 through 2024-02-10.", [False]),
         ("Therapy from January to February.", [None]),
+        ("Therapy from the start of November to the end of December.", [True]),
+        ("Therapy from 6 to 15 May.", [False]),
+        ("Therapy for one and a half months.", [True]),
         ("Therapy from 01/02/2024 to 01/05/2024.", [None]),
     ],
 )

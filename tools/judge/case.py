@@ -15,6 +15,7 @@ from quoth.tools.judge.cues import factual, goes_on_about_relative
 from quoth.tools.judge.denials import spelt_out
 from quoth.tools.judge.forms import BOX, asserted, columns, has_boxes
 from quoth.tools.judge.memo import Memo
+from quoth.tools.judge.scores import with_change
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import plain, view
 
@@ -84,7 +85,7 @@ class Case:
             text = asserted(text, columns(whole[max(span.start - _LONGEST_FORM, 0) : span.start]))
         else:
             text = asserted(view(whole, span))
-        return spelt_out(self._abbreviation.sub(self._unabbreviated, plain(text)))
+        return with_change(spelt_out(self._abbreviation.sub(self._unabbreviated, plain(text))))
 
     def heading(self, unit: int) -> str:
         """The heading of the section, or the label of the line, in which a sentence stands."""

@@ -16,7 +16,8 @@ _REPORTS = (
     r"|writ|wrote|agree|explain|br(?:ing|ought)|found (?:him|her))"
 )
 _OTHERS = re.compile(
-    rf"{_FAMILY_HISTORY}|^\W*(?:(?:and|but|while) )?(?:(?!per\b|with\b|by\b|to\b|and\b)[\w'’-]+:? ){{0,3}}{_KIN}"
+    rf"{_FAMILY_HISTORY}|^\W*(?:(?:and|but|while|as|since|because|after|when|that|like) )?"
+    rf"(?:(?!per\b|with\b|by\b|to\b|and\b)[\w'’-]+:? ){{0,3}}{_KIN}"
     rf"(?!,?(?: \w+){{0,2}} {_REPORTS})"
     rf"|\bin (?:his|her|their|my|an?|the patient['’]s)(?: \w+)? {_KIN}|\({_KIN}\)",
     re.IGNORECASE,
@@ -52,7 +53,9 @@ _DONE = re.compile(
 )
 _CLAUSE_END = re.compile(
     r"(?<=;) |(?<=,) (?=but\b|although\b|though\b|whereas\b|while\b|so\b|and (?:I|we|he|she|they|his|her|the|will)\b)"
-    r"| (?=but\b|and (?:I|we|he|she|will)\b|because\b|due to\b|given\b)|(?<=[a-z]{2}\.) (?=[A-Z])",
+    r"| (?=but\b|and (?:I|we|he|she|will)\b|because\b|due to\b|given\b)"
+    rf"| (?=(?:as|since|after|when|that|and|like) (?:his|her|my) (?:\w+ )?{_KIN})"
+    r"|(?<=[a-z]{2}\.) (?=[A-Z])",
 )
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|nil|nothing|without|neither|nor|den(?:y|ies|ied)|negative|absent|free of|normal|intact"

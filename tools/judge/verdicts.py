@@ -77,7 +77,11 @@ def _not_borne_out(
         grounds, denial, not_yes = [contrary.unit, *grounds], max(denial, contrary.no), max(not_yes, _CONTRADICTS)
     pointed = {said.unit for reading in readings for said in reading.sentences if said.is_pointed}
     # Beside a plain denial, a sentence on another subject would only distract.
-    plain = [*grounds[:1], *filter(pointed.__contains__, grounds)] if is_stated else []
+    plain = (
+        [*grounds[:1], *filter(pointed.__contains__, grounds)]
+        if is_stated and not pointed.isdisjoint(grounds[:1])
+        else []
+    )
     evidence = _few(case, plain or [*grounds, *(said.unit for said in main.sentences)])
     each_denied = bool(others) and all(map(_is_denied, others))
     if not each_denied and denial <= 0.5:

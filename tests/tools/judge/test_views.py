@@ -6,6 +6,7 @@ from quoth.checklists.brief import Brief
 from quoth.tools.judge.cues import factual
 from quoth.tools.judge.denials import spelt_out
 from quoth.tools.judge.forms import asserted, columns
+from quoth.tools.judge.scores import with_change
 from quoth.tools.judge.statements import rewordings, statements
 
 CANCER = "The patient has had cancer."
@@ -62,6 +63,7 @@ def test_a_denial_reaches_every_item_of_its_list_and_no_further(sentence, expect
     [
         ("Her mother had breast cancer.", "", ""),
         ("Her father died of cancer, and her mother broke a hip.", "", ""),
+        ("He is anxious, as his brother died of myeloma.", "", "He is anxious"),
         ("Colon cancer at 60.", "Family history", ""),
         ("Her mother had cancer; she has had lymphoma.", "", "she has had lymphoma."),
         ("Her daughter reports that she had cancer.", "", "Her daughter reports that she had cancer."),
@@ -75,6 +77,20 @@ def test_a_denial_reaches_every_item_of_its_list_and_no_further(sentence, expect
 )
 def test_relatives_and_plans_are_set_aside(sentence, heading, expected):
     assert factual(sentence, heading, CANCER) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "added"),
+    [
+        ("Pain went from 7/10 to 3/10", ", so the pain has improved."),
+        ("Pain is 8/10, up from 4/10", ", so the pain is worse."),
+        ("Pain 5/10 then and 5/10 now", ", so the pain is unchanged."),
+        ("Pain ranges from 3/10 to 8/10", ""),
+        ("Back pain 7/10, leg pain 3/10", ""),
+    ],
+)
+def test_a_change_in_pain_scores_is_put_into_words(sentence, added):
+    assert with_change(sentence) == sentence + added
 
 
 def test_a_question_about_a_relative_or_a_plan_keeps_them():
