@@ -32,7 +32,7 @@ _WORDS_WEIGHT, _TERMS_WEIGHT = 0.15, 0.3
 _HEADING, _HEADING_PENALTY = re.compile(r"(?:[^\s:?☐☒☑\[(]+ ){0,5}[^\s:?☐☒☑\[(]*[^\W\d]:?|\S+"), 0.15
 _NEAR_COPY = 0.93
 _SHORT_RECORD = 200
-_CHUNK, _LONGEST_LIST = 4000, 15
+_CHUNK, _BLOCK, _LONGEST_LIST = 4000, 1000, 15
 _ITEM, _GOES_ON = re.compile(BULLET), re.compile(r"[;,](?: and| or)?$")
 _FORM_ANSWER = re.compile(r"[☐☑☒□■_]|[\[(][ xX]?[\])]|(?i:yes|no|y|n|none|n/a)\b(?:$|[.,;]|\s+[-–(☐☒\[])")
 
@@ -144,13 +144,13 @@ class RecordIndex:
             rarity[row] += 0.15 * min(len(held) - 1, 3)
         return named, rarity
 
-    def _encoded(self, rows: list[int], encoder: "Encoder") -> "Vectors":
+    def _encoded(self, rows: list[int], encoder: "Encoder") -> list["Vectors"]:
         with self._encoding:
             new = [row for row in rows if row not in self._vectors]
             chunks = [new[start : start + _CHUNK] for start in range(0, len(new), _CHUNK)]
             for chunk in counted(chunks, len(chunks), "Indexing the record") if len(chunks) > 1 else chunks:
                 self._vectors.update(zip(chunk, encoder.encode([self._distinct[row] for row in chunk]), strict=True))
-        return np.array([self._vectors[row] for row in rows])
+        return [self._vectors[row] for row in rows]
 
 
 class Indexer:
@@ -183,16 +183,18 @@ class Indexer:
             return self._encoder
 
 
-def _likeness(sentences: "Vectors", asked: "Vectors") -> "Vectors":
+def _likeness(sentences: Sequence["Vectors"], asked: "Vectors") -> "Vectors":
     """Cosines with the query (the first row of `asked`) and its terms together.
 
     All sentences of a record are somewhat alike, which drowns the one that differs, so their mean is taken out. A
     short record's mean is mostly its own subject, and counts for little.
     """
     query = asked[0] + (_normed(asked[1:].mean(axis=0)) if len(asked) > 1 else 0)
-    mean = sentences.sum(axis=0) / (len(sentences) + _SHORT_RECORD)
-    likeness: Vectors = _normed(sentences - mean) @ _normed(_normed(query) - mean)
-    return likeness
+    # In blocks, because several questions search at once and each would hold copies of all the vectors.
+    blocks = [sentences[start : start + _BLOCK] for start in range(0, len(sentences), _BLOCK)]
+    mean = sum(np.sum(block, axis=0) for block in blocks) / (len(sentences) + _SHORT_RECORD)
+    centred = _normed(_normed(query) - mean)
+    return np.concatenate([_normed(np.array(block) - mean) @ centred for block in blocks])
 
 
 def _normed(vectors: "Vectors") -> "Vectors":
