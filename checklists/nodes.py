@@ -80,7 +80,8 @@ def read(text: str, source: str) -> Node:
         return Node(place, "" if node.tag.endswith(":null") else node.value)
 
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        # Text pasted from a page or a word processor brings no-break spaces, which YAML does not take for spaces.
+        root = yaml.compose(text.replace("\u00a0", " "), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = " Text that holds ? or : or a comma needs quote marks." * (

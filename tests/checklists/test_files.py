@@ -36,6 +36,7 @@ def test_bare_yes_and_no_are_answers_and_not_booleans():
     "saved",
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(" ", "\u00a0"),
         "---\n# Pets\n\n" + CLEAN,
         CLEAN.replace("yes", "true").replace("no]", "false]").replace("no}", "False}"),
         CLEAN.replace("yes", "'Yes'").replace("questions", "Questions").replace("look_back", "Look-back"),
