@@ -10,21 +10,26 @@ from quoth.chains.job import Job
 from quoth.chains.overflow import shrinking
 from quoth.chains.steps import delimited
 from quoth.chains.toolkit import Toolkit
+from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.models.chat import estimated_tokens
-from quoth.retrievers import BM25ExampleSelector
+from quoth.retrievers.examples import selector_maker
+from quoth.retrievers.selectors.base import ExampleSelector
 from quoth.tools import locate
 from quoth.tools.questions import infer_type
 
 Remarks = Callable[[Example, RunnableConfig], dict[str, str]]
 
 
-def selectors_by_type(examples: Iterable[Example], k: int) -> dict[AnswerType, BM25ExampleSelector]:
+def selectors_by_type(
+    examples: Iterable[Example], k: int, settings: Settings | None = None
+) -> dict[AnswerType, ExampleSelector]:
     """A question is shown examples of its own type only, because the reply's form depends on it."""
     groups: dict[AnswerType, list[Example]] = {}
     for example in map(_typed, examples):
         groups.setdefault(example.type or "spans", []).append(example)
-    return {kind: BM25ExampleSelector(group, k) for kind, group in groups.items()}
+    make = selector_maker((settings or Settings()).model_copy(update={"example_count": k}))
+    return {kind: make(group) for kind, group in groups.items()}
 
 
 def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[Job, Job]:
@@ -35,26 +40,27 @@ def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[J
 
     def select_examples(job: Job, config: RunnableConfig) -> Job:
         selector = kit.selectors.get(job.route.type)
-        chosen = selector.select(job.request.question, job.request.texts) if selector else []
+        # An index's passages may not be the ones that the question was labelled on.
+        about = () if job.query.relevance else job.request.texts
+        chosen = selector.select(job.request.question, about) if selector else []
         # The real document comes first, but a long one leaves a third of the window to the examples.
         room = steps.room(job)
         room -= min(sum(estimated_tokens(text) + 20 for text in job.request.texts), room * 2 // 3)
         written: list[str] = []
         for example in chosen:
             if estimated_tokens(example.document) < room:
-                fields = {"document": delimited(example.document), "question": example.question}
+                fields = {"document": delimited(example.document, example.title), "question": example.question}
                 text = prompt.fill("example", **fields, answer=_reply(example), **remarks(example, config))
                 if estimated_tokens(text) < room:
                     written.append(text)
                     room -= estimated_tokens(text) + 2
         if len(written) < len(chosen):
             job = job.warned(f"{len(chosen) - len(written)} of {len(chosen)} examples did not fit the window.")
-        if not written:
+        if not selector or not written:
             reason = f"{name} was chosen, but there is no {job.route.type} example that can be shown"
             job = replace(job, route=replace(job.route, strategy="zero_shot", reason=reason))
             return job.warned(f"{reason}, so zero_shot ran.")
-        # The most similar example stands nearest the question.
-        return replace(job, demonstrations=tuple(reversed(written)))
+        return replace(job, demonstrations=tuple(selector.arranged(written, job.request.question)))
 
     def answer(job: Job, config: RunnableConfig) -> Job:
         def attempt(job: Job) -> Job:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from langchain_core.messages import BaseMessage
 
 from quoth.answers import Answer, Evidence, Origin, Status, Usage, Vote
-from quoth.chains.request import Request
+from quoth.chains.request import Excerpt, Request
 from quoth.chains.router import Route
 from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, unread_parts
 from quoth.documents.windows import Passage, coverage
@@ -39,7 +39,9 @@ class Job:
 
     @property
     def query(self) -> Query:
-        return Query(self.request.question, self.request.texts, self.route.type, self.request.choices)
+        request = self.request
+        relevance = request.selection.relevance if request.selection else ()
+        return Query(request.question, request.texts, self.route.type, request.choices, relevance)
 
     @property
     def status(self) -> Status:
@@ -51,23 +53,28 @@ class Job:
 
 def build_answer(job: Job) -> Answer:
     finding, reason, confidence = job.finding, job.finding.reason, job.finding.confidence
-    share = 0.0 if job.error else coverage(job.passages, job.request.texts)
+    has_read, selection = bool(job.request.documents) and not job.error, job.request.selection
+    share = coverage(job.passages, job.request.texts) if has_read else 0.0
     warnings = [*job.route.warnings, *job.warnings, *finding.warnings]
     unread = [part for document in job.request.documents for part in unread_parts(document)]
-    retrieved = not job.error and coverage([*job.passages, *job.skipped], job.request.texts) < 1
+    retrieved = has_read and coverage([*job.passages, *job.skipped], job.request.texts) < 1
     if retrieved:
         percent = min(max(share * 100, 0.1), 99.9)
         warnings.append(f"{TOO_LONG}; the {percent:.1f}% that best matches the question was read.")
+    if selection and selection.unread:
+        read = sum(map(len, job.request.texts))
+        share *= read / (read + selection.unread)
     if job.skipped:
         warnings.append("Passages dated after the as-of date, or before the look-back period, were left out.")
     evidence = [
         *(_evidence(job.request, passage, "quoted") for passage in finding.quoted),
         *(_evidence(job.request, passage, "retrieved") for passage in finding.retrieved),
     ]
-    if any(is_scanned(job.request.documents[piece.document], piece.page) for piece in evidence):
+    places = zip([*finding.quoted, *finding.retrieved], evidence, strict=True)
+    if any(is_scanned(job.request.documents[place.document], piece.page) for place, piece in places):
         warnings.append("Evidence comes from a scan, where figures may be misread and ticks lost. Check the page.")
     flags = list(finding.flags)
-    if retrieved or unread:
+    if retrieved or unread or (selection and (selection.unread or selection.is_unfinished)):
         flags.append("partly_read")
         # Silence in a part says nothing about the rest.
         if reason == "absent" or "silence" in flags:
@@ -82,11 +89,11 @@ def build_answer(job: Job) -> Answer:
         evidence=evidence,
         confidence=confidence and round(confidence, 3),
         coverage=share,
-        strategy=job.route.strategy,
+        strategy=job.route.strategy if job.request.documents else "retrieval",
         route_reason=job.route.reason,
         prompt=job.prompt,
         reasoning=job.claim.reasoning if job.claim else finding.reasoning,
-        warnings=[*warnings, *unread],
+        warnings=[*warnings, *dict.fromkeys(unread)],
         error=job.error,
         usage=job.usage,
         flags=flags,
@@ -96,13 +103,15 @@ def build_answer(job: Job) -> Answer:
 
 def _evidence(request: Request, passage: Passage, origin: Origin) -> Evidence:
     document = request.documents[passage.document]
+    whole = Excerpt(passage.document, 0, source_of(document, passage.document))
+    excerpt = request.selection.excerpts[passage.document] if request.selection else whole
     return Evidence(
-        source=source_of(document, passage.document),
+        source=excerpt.source,
         page=page_at(document, passage.span.start),
-        start=passage.span.start,
-        end=passage.span.end,
+        start=excerpt.start + passage.span.start,
+        end=excerpt.start + passage.span.end,
         text=passage.span.of(document.page_content),
         origin=origin,
         metadata=own_metadata(document),
-        document=passage.document,
+        document=excerpt.document,
     )

@@ -3,13 +3,15 @@
 import logging
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_executor
@@ -23,6 +25,7 @@ from quoth.chains import (
     few_shot,
     implicit_rag,
     reader,
+    retrieval,
     review,
     vote,
     zero_shot,
@@ -31,7 +34,7 @@ from quoth.chains.context import Context
 from quoth.chains.demonstrations import selectors_by_type
 from quoth.chains.job import Job, build_answer
 from quoth.chains.request import Request, check
-from quoth.chains.router import Router
+from quoth.chains.router import WITH_EXAMPLES, Router
 from quoth.chains.toolkit import Toolkit
 from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
@@ -40,6 +43,7 @@ from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
+from quoth.retrievers.index.index import NO_INDEX, Index
 from quoth.retrievers.record import Indexer
 from quoth.reviews import Review
 from quoth.tools.feedback import FeedbackTool
@@ -49,6 +53,8 @@ from quoth.tracing import BatchStep
 
 Question = str | Mapping[str, Any] | Request
 Configs = RunnableConfig | list[RunnableConfig] | None
+Sourced = tuple[Answer, Callable[[], tuple[Document, ...]]]
+T = TypeVar("T")
 
 # Large enough to batch by length, small enough for progress to move.
 _CHUNK = 25
@@ -67,8 +73,9 @@ class Quoth(Runnable[Question, Answer]):
     """Answers questions about documents, with the words behind each answer.
 
     `llm` is a name such as "openai:gpt-4o-mini" or a LangChain chat model; without it the embedded reader
-    answers. `examples` is a file of labelled examples or a list of rows. Any other setting may be given by
-    name. Bad input raises a QuothError, while a model's failure is an Answer with the status "failed".
+    answers. `examples` is a file of labelled examples or a list of rows. With `index`, a question needs no
+    documents; `embeddings` is a name or a LangChain object for it. Any other setting may be given by name.
+    Bad input raises a QuothError, while a model's failure is an Answer with the status "failed".
 
         qa = Quoth()
         qa.invoke({"question": "Which drugs were stopped?", "documents": [Path("notes.txt")]}).values
@@ -80,6 +87,7 @@ class Quoth(Runnable[Question, Answer]):
         *,
         examples: ExampleSource | None = None,
         config: str | Path | None = None,
+        embeddings: str | Embeddings | None = None,
         **settings: Any,
     ) -> None:
         if not isinstance(llm, str | BaseChatModel | None):
@@ -88,14 +96,19 @@ class Quoth(Runnable[Question, Answer]):
             config,
             llm=llm if isinstance(llm, str) else None,
             examples=examples if isinstance(examples, str | os.PathLike) else None,
+            embeddings=None if isinstance(embeddings, Embeddings) else embeddings,
             **settings,
         )
+        given = embeddings if isinstance(embeddings, Embeddings) else None
+        self._index = Index(self.settings, given) if self.settings.index else None
         llm = self.settings.llm if llm is None else llm
         if not llm and self.settings.base_url:
             raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
         source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
-        selectors = selectors_by_type([] if source is None else load_examples(source), self.settings.example_count)
-        prompts = PromptLibrary(self.settings.prompt_dir, self.settings.prompt_versions)
+        labelled = [] if source is None else load_examples(source)
+        selectors = selectors_by_type(labelled, self.settings.example_count, self.settings)
+        formats = dict.fromkeys(WITH_EXAMPLES, "conversation") if self.settings.example_format == "conversation" else {}
+        prompts = PromptLibrary(self.settings.prompt_dir, formats | self.settings.prompt_versions)
         embedded = Reader(self.settings, prompts["reader"])
         indexer = Indexer(self.settings)
         self._judge = Judge(embedded, prompts["judge"], indexer)
@@ -114,15 +127,24 @@ class Quoth(Runnable[Question, Answer]):
             kit = Toolkit(self._llm, prompts, selectors, self.feedback_tool, context)
             self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
             self._strategies["vote"] = vote.build(self._strategies, self.settings)
-        steps = BatchStep("run_strategy", self._run_strategies), RunnableLambda(build_answer)
-        self._routed: Runnable[Job, Answer] = RunnableSequence(*steps, name="Quoth")
-        self._chain: Runnable[Question, Answer] = RunnableSequence(
-            RunnableLambda(self.prepare, name="route"), *steps, name="Quoth"
-        )
+        run, finish = BatchStep("run_strategy", self._run_strategies), RunnableLambda(build_answer)
+        route = RunnableLambda(self.prepare, name="route")
+        retrieve = RunnableLambda(retrieval.build(lambda: self.index, self.settings))
+        self._routed: Runnable[Job, Answer] = RunnableSequence(run, finish, name="Quoth")
+        self._chain: Runnable[Question, Answer] = RunnableSequence(route, retrieve, run, finish, name="Quoth")
+        sourced = RunnableLambda(_with_sources, name="build_answer")
+        self._sourced: Runnable[Question, Sourced] = RunnableSequence(route, retrieve, run, sourced, name="Quoth")
+
+    @property
+    def index(self) -> Index:
+        """The collection that answers the questions that bring no documents."""
+        if not self._index:
+            raise ConfigError(NO_INDEX)
+        return self._index
 
     def prepare(self, question: Question) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it."""
-        request = check(question)
+        request = check(question, has_index=self._index is not None)
         if not self.settings.definitions:
             request = replace(request, brief=replace(request.brief, definitions={}))
         return Job(request, self._router.route(request))
@@ -180,12 +202,21 @@ class Quoth(Runnable[Question, Answer]):
 
     def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
         """Like `batch`, but answers come in order while later questions are still to be read."""
+        return self._each(self.batch, inputs, config)
+
+    def with_sources(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Sourced]:
+        """Like `answer_each`, and with each answer a function that gives the documents of its evidence."""
+        return self._each(self._sourced.batch, inputs, config)
+
+    def _each(
+        self, batch: Callable[[list[Question], Configs], list[T]], inputs: Iterable[Question], config: Configs
+    ) -> Iterator[T]:
         remaining = iter(inputs)
         # The next chunk starts before this one is done, so that no core or connection waits for a straggler.
-        pool, started = ContextThreadPoolExecutor(2), deque[Future[list[Answer]]]()
+        pool, started = ContextThreadPoolExecutor(2), deque[Future[list[T]]]()
         try:
             while chunk := list(islice(remaining, max(_CHUNK, 4 * self.settings.concurrency))):
-                started.append(pool.submit(self.batch, chunk, config))
+                started.append(pool.submit(batch, chunk, config))
                 if len(started) == 2:
                     yield from started.popleft().result()
             for last in started:
@@ -205,9 +236,15 @@ class Quoth(Runnable[Question, Answer]):
     def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         done = list(jobs)
         for name, strategy in self._strategies.items():
-            if group := [index for index, job in enumerate(jobs) if job.route.strategy == name]:
+            if group := [
+                index for index, job in enumerate(jobs) if job.route.strategy == name and job.request.documents
+            ]:
                 workers = configs[group[0]].get("max_concurrency") or self.settings.concurrency
                 limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
                 for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):
                     done[index] = job
         return done
+
+
+def _with_sources(job: Job) -> Sourced:
+    return build_answer(job), lambda: job.request.sources

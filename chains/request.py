@@ -1,8 +1,8 @@
 """What `invoke` was given, checked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.documents import Document
 
@@ -12,11 +12,33 @@ from quoth.config import STRATEGIES, Strategy
 from quoth.documents.files import check_encodable
 from quoth.documents.records import expanded, listed
 from quoth.errors import InputError, one_of
+from quoth.retrievers.filters import Filter
 from quoth.rows import known_fields
 
 MAX_QUESTION_CHARACTERS = 2000
 MAX_CHOICES = 50
 _FIELDS = ("question", "documents", "document", "type", "strategy", "id", "choices", "filter")
+
+
+class Excerpt(NamedTuple):
+    """Where one of a request's documents stands in the `document`th of its sources."""
+
+    document: int
+    start: int
+    source: str
+
+
+@dataclass(frozen=True)
+class Selection:
+    """How a request's documents were taken from an index, or by a filter from those that were given."""
+
+    excerpts: tuple[Excerpt, ...]
+    # Read only for a report, since they may be long.
+    sources: Callable[[], tuple[Document, ...]]
+    # The characters that were searched and left.
+    unread: int = 0
+    relevance: tuple[float | None, ...] = ()
+    is_unfinished: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,13 +53,21 @@ class Request:
     checklist: str | None = None
     # Asked along with others before it is known whether its `when` holds.
     is_early: bool = False
+    filter: Filter | None = None
+    titles: tuple[str, ...] = ()
+    selection: Selection | None = None
 
     @property
     def texts(self) -> list[str]:
         return [document.page_content for document in self.documents]
 
+    @property
+    def sources(self) -> tuple[Document, ...]:
+        """The documents that the evidence's offsets refer to."""
+        return self.selection.sources() if self.selection else self.documents
 
-def check(given: object) -> Request:
+
+def check(given: object, *, has_index: bool = False) -> Request:
     """Load the documents and refuse whatever cannot be asked, before any model runs."""
     if isinstance(given, Request):
         return given
@@ -47,15 +77,18 @@ def check(given: object) -> Request:
         raise InputError(f"expected a dictionary with a question and documents, not {type(given).__name__}.")
     fields = known_fields(given, _FIELDS)
     question = _question(fields.get("question"))
-    if fields.get("filter"):
-        raise InputError("`filter` is not supported; give only the documents that may be read.")
     if isinstance(id := fields.get("id"), bool) or not isinstance(id, str | int | None):
         raise InputError("`id` must be text or a whole number.")
     check_encodable(str(id), "`id`")
     kind = one_of("type", fields["type"], TYPES) if "type" in fields else None
     strategy = one_of("strategy", fields["strategy"], STRATEGIES) if "strategy" in fields else None
-    documents, choices = _documents(fields), _choices(fields.get("choices", ()), kind)
-    return Request(question, documents, id, kind, strategy, choices, _brief(given.get("definitions")))
+    # An empty list of documents is refused even with an index, which holds more than its caller may have meant.
+    from_index = has_index and not fields.keys() & {"document", "documents"}
+    documents, choices = () if from_index else _documents(fields), _choices(fields.get("choices", ()), kind)
+    conditions = Filter.of(fields.get("filter") if from_index else fields.get("filter") or None)
+    return Request(
+        question, documents, id, kind, strategy, choices, _brief(given.get("definitions")), filter=conditions
+    )
 
 
 def _brief(definitions: object) -> Brief:

@@ -25,8 +25,9 @@ SMALLEST_ROOM = 30 + PASSAGE_TOKENS
 _ECHO_CHARACTERS = 100
 
 
-def delimited(text: str) -> str:
+def delimited(text: str, title: str | None = None) -> str:
     """`text` between tags that it cannot close itself."""
+    text = f"Title: {' '.join(title.split())}\n\n{text.strip()}" if title else text
     tag = "document"
     if taken := re.findall(r"<\s*/\s*document(_*)", text, re.IGNORECASE):
         tag += "_" * (max(map(len, taken)) + 1)
@@ -39,7 +40,8 @@ def shown(job: Job) -> str:
     parts: dict[int, list[str]] = {}
     for passage in job.passages:
         parts.setdefault(passage.document, []).append(passage.of(texts))
-    return "\n\n".join(delimited("\n[...]\n".join(document)) for document in parts.values())
+    titles = dict(enumerate(job.request.titles))
+    return "\n\n".join(delimited("\n[...]\n".join(found), titles.get(number)) for number, found in parts.items())
 
 
 def failure(job: Job, error: CallFailedError) -> Job:
@@ -85,7 +87,10 @@ class ChatSteps:
 
     def room(self, job: Job) -> int:
         """The tokens left for the documents."""
-        fixed = [*self._messages(job, ""), *self._again(job, "x" * _ECHO_CHARACTERS)]
+        fixed = [
+            *self._messages(job, "".join(f"Title: {title}\n\n" for title in job.request.titles)),
+            *self._again(job, "x" * _ECHO_CHARACTERS),
+        ]
         return (job.budget or self._model.prompt_budget) - prompt_size(fixed)
 
     def gather_passages(self, job: Job) -> Job:

@@ -8,18 +8,25 @@ from quoth.answers import AnswerType
 from quoth.chains.context import Context
 from quoth.chains.steps import ChatSteps
 from quoth.models.chat import ChatModel
-from quoth.prompts import PromptLibrary
-from quoth.retrievers import BM25ExampleSelector
+from quoth.prompts import Prompt, PromptLibrary
+from quoth.retrievers.selectors.base import ExampleSelector
 from quoth.tools.feedback import FeedbackTool
+
+# The other strategies have their method in their wording.
+_DESCRIBED = ("zero_shot", "few_shot", "feedback")
 
 
 @dataclass(frozen=True)
 class Toolkit:
     model: ChatModel
     prompts: PromptLibrary
-    selectors: Mapping[AnswerType, BM25ExampleSelector]
+    selectors: Mapping[AnswerType, ExampleSelector]
     feedback: FeedbackTool
     context: Context = field(default_factory=Context)
 
     def steps(self, prompt: str, **options: Any) -> ChatSteps:
-        return ChatSteps(self.model, self.prompts[prompt], context=self.context, **options)
+        chosen, wording = self.prompts[prompt], self.context.settings.task_description
+        if wording != "default" and prompt in _DESCRIBED:
+            system = "" if wording == "none" else self.prompts["task"].parts[wording]
+            chosen = Prompt(f"{chosen.label}+task:{wording}", {**chosen.parts, "system": system})
+        return ChatSteps(self.model, chosen, context=self.context, **options)

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from quoth.answers import TYPES
-from quoth.cli import options, outputs, terminal
+from quoth.cli import options, outputs, pairs, terminal
+from quoth.config import load_settings
 from quoth.errors import InputError, at, one_of
 from quoth.progress import counted
 from quoth.rows import json_rows, known_fields
@@ -36,49 +38,67 @@ def ask(
     html: options.Html = None,
     as_of: options.AsOf = None,
     thorough: options.Thorough = None,
+    index: options.Index = None,
+    filter: options.Filter = None,
 ) -> None:
-    """Answer a question about one or more files."""
+    """Answer a question about one or more files, or from an index."""
     if batch and question is not None:
         paths = [Path(question), *(paths or [])]
         if not paths[0].exists():
             raise InputError(f"{question}: no such file. With --batch, the questions come from {batch}.")
-    elif not batch and (question is None or not paths):
-        raise InputError(f"give a question and a file, {_EXAMPLE}")
+    elif not batch and (question is None or not (paths or load_settings(config, index=index).index)):
+        raise InputError(f"give a question and a file or --index, {_EXAMPLE}")
+    elif index and paths:
+        raise InputError("give files or --index, not both. Put a question of several words in quote marks.")
     elif question and Path(question).suffix and os.path.isfile(question):  # noqa: PTH113 (Path raises on a long name)
         raise InputError(f"{question} is a file; the question comes first, {_EXAMPLE}")
     elif (
         question and paths and len(paths) > 1 and " " not in question and not paths[0].suffix and not paths[0].exists()
     ):
         raise InputError(f"{paths[0]}: no such file. Put the question in quote marks, {_EXAMPLE}")
-    outputs.check_writable([html], [*(paths or []), *filter(None, [batch])])
+    outputs.check_writable([html], [*(paths or []), *([batch] if batch else [])])
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
     from quoth.documents import load_all
+    from quoth.retrievers.filters import Filter, both
 
+    conditions = Filter.of(pairs.conditions(filter))
     documents = [document for path in paths or [] for document in load_all(path)]
     shared = {"type": type and one_of("type", type, TYPES), "choices": choice or None}
     qa = Quoth(
-        llm, examples=examples, config=config, strategy=strategy, base_url=base_url, as_of=as_of, thorough=thorough
+        llm,
+        examples=examples,
+        config=config,
+        strategy=strategy,
+        base_url=base_url,
+        as_of=as_of,
+        thorough=thorough,
+        index=index,
     )
     asked = []
     if batch:
         rows = []
         for place, fields in json_rows(batch):
             with at(place):
-                rows.append(qa.prepare(_completed(fields, shared, documents, batch.parent)).request)
-        for row, answer in enumerate(counted(qa.answer_each(rows), len(rows), "Answering"), 1):
+                request = qa.prepare(_completed(fields, shared, documents, batch.parent)).request
+                # A row may narrow the command's filter, and never widen it.
+                rows.append(replace(request, filter=both(conditions, request.filter)))
+        for row, (answer, sources) in enumerate(counted(qa.with_sources(rows), len(rows), "Answering"), 1):
             terminal.print_json(answer)
             terminal.print_notes(answer, f"question {row}: ")
-            asked.append((answer, rows[row - 1].documents))
+            asked.append((answer, sources() if html else ()))
     else:
-        answer = qa.invoke({"question": question, "documents": documents, **shared})
+        request = qa.prepare(
+            {"question": question, "documents": documents or None, "filter": conditions, **shared}
+        ).request
+        [(answer, sources)] = qa.with_sources([request])
+        asked.append((answer, sources()))
         if json:
             terminal.print_json(answer)
         else:
-            terminal.print_answer(answer, [document.page_content for document in documents])
+            terminal.print_answer(answer, [document.page_content for document in asked[0][1]])
         terminal.print_notes(answer)
-        asked.append((answer, tuple(documents)))
     if html:
         from quoth.web.report import answers_html
 

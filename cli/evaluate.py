@@ -1,8 +1,9 @@
 """`quoth eval`."""
 
 import json as jsonlib
+import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,7 +12,7 @@ from quoth.config import load_settings
 from quoth.errors import InputError, one_of
 from quoth.progress import counted
 
-_DATASETS = ("multispanqa", "contractnli", "trialgpt", "checklist")
+_DATASETS = ("multispanqa", "squad", "squad-open", "contractnli", "trialgpt", "checklist")
 
 
 def evaluate(
@@ -21,7 +22,7 @@ def evaluate(
         str | None, typer.Option(metavar="NAME", help="The checklist that labelled records answer.")
     ] = None,
     train: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A MultiSpanQA file to take examples from.")
+        Path | None, typer.Option(metavar="FILE", help="A file of the same data set to take examples from.")
     ] = None,
     limit: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Only the first N questions, agreements or records.")
@@ -36,25 +37,38 @@ def evaluate(
     base_url: options.BaseUrl = None,
     config: options.Config = None,
     json: options.Json = False,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="With --limit, take a random sample. Also seeds the examples.")
+    ] = None,
+    index: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For squad-open: where to keep the index, or one to search.")
+    ] = None,
 ) -> None:
     """Measure the answers on a labelled data set."""
-    dataset = one_of("data set", dataset, _DATASETS)
+    dataset = one_of("data set", dataset, [name.replace("-", "_") for name in _DATASETS])
     if train and examples:
         raise InputError("give --train or --examples, not both.")
-    if train and dataset != "multispanqa":
-        raise InputError("--train is for multispanqa; give labelled examples with --examples.")
+    if index and dataset != "squad_open":
+        raise InputError("--index is for squad-open; the other data sets bring their documents.")
+    if train and dataset not in ("multispanqa", "squad", "squad_open"):
+        raise InputError("--train is for multispanqa and squad; give labelled examples with --examples.")
     if (dataset == "checklist") != (checklist is not None):
         raise InputError("`eval checklist` and --checklist NAME go together, as in --checklist spine-imaging.")
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
-    from quoth.evals import datasets, multispanqa, runs
+    from quoth.evals import datasets, multispanqa, runs, squad
 
-    task = datasets.task(dataset, file, limit, checklist)
+    task = datasets.task(dataset, file, limit, checklist, seed)
     settings = load_settings(config)
+    # A data set must not be added to an index that the settings name for other work.
+    own: dict[str, Any] = {"index": index}
+    if dataset == "squad_open" and not index:
+        scratch = tempfile.TemporaryDirectory(prefix="quoth-")
+        own = {"index": scratch.name, "chroma_url": ""}
     qa = Quoth(
         llm,
-        examples=multispanqa.load(train) if train else examples,
+        examples=(multispanqa.load if dataset == "multispanqa" else squad.examples)(train) if train else examples,
         config=config,
         cache_replies=settings.cache_replies or "cache_replies" not in settings.model_fields_set,
         strategy=strategy,
@@ -62,6 +76,8 @@ def evaluate(
         as_of=as_of,
         thorough=thorough,
         definitions=definitions,
+        seed=seed,
+        **own,
     )
     answers = task.answers(qa)
     if out:
@@ -70,12 +86,12 @@ def evaluate(
     scores, counts = task.score(finished), runs.counts(finished)
     summary = scores | counts
     if out:
-        runs.write_summary(out, dataset, file, qa.settings, summary)
+        runs.write_summary(out, dataset.replace("_", "-"), file, qa.settings, summary)
 
     if json:
         print(jsonlib.dumps(summary))
     else:
-        (_print_spans if dataset == "multispanqa" else _print_verdicts)(scores)
+        (_print_spans if dataset == "multispanqa" else _print_named)(scores)
         print(", ".join(f"{count} {name}" for name, count in counts.items()))
     if failure := next((answer for answer in finished if answer.error), None):
         terminal.print_notes(failure, f"{summary['failed']} of {len(finished)}, counted as wrong; the first: ")
@@ -89,7 +105,7 @@ def _print_spans(scores: dict[str, float]) -> None:
         print(f"{label:8}{precision:10.2f}{recall:8.2f}{f1:8.2f}")
 
 
-def _print_verdicts(scores: dict[str, float]) -> None:
+def _print_named(scores: dict[str, float]) -> None:
     width = max(map(len, scores))
     for name, value in scores.items():
         print(f"{terminal.printable(name):{width}}  {value:.3f}")

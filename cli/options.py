@@ -25,3 +25,10 @@ Thorough = Annotated[bool | None, typer.Option("--thorough", help="Read all of a
 Definitions = Annotated[
     bool | None, typer.Option("--definitions/--no-definitions", help="Whether a checklist's definitions are used.")
 ]
+Index = Annotated[Path | None, typer.Option(metavar="DIR", help="The index's folder.")]
+Filter = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=VALUE", help="Only documents with this metadata; repeat it, or give a JSON object."),
+]
+Retriever = Annotated[str | None, typer.Option(metavar="NAME", help="One of ensemble, bm25, dense, colbert.")]
+Reranker = Annotated[str | None, typer.Option(metavar="NAME", help="One of cross_encoder, colbert, none.")]

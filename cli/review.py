@@ -4,7 +4,7 @@ import json as jsonlib
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -42,7 +42,7 @@ def review(
     from quoth.web.report import Refused, review_html
 
     loaded = Checklist.load(checklist)
-    flags = {"as_of": as_of, "thorough": thorough, "definitions": definitions, "strategy": strategy}
+    flags: dict[str, Any] = {"as_of": as_of, "thorough": thorough, "definitions": definitions, "strategy": strategy}
     qa = Quoth(llm, examples=examples, config=config, base_url=base_url, **flags)
     results: list[Review | Refused] = []
     shown: list[tuple[Review, Record] | Refused] = []

@@ -23,10 +23,18 @@ STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 QuestionKind = Literal[AnswerType, "time"]
 Weights = Annotated[dict[Voter, Annotated[float, Field(gt=0)]], Field(min_length=1)]
 
+Member = Literal["bm25", "dense"]
+Retriever = Literal["ensemble", Member, "colbert"]
+Reranker = Literal["cross_encoder", "colbert", "none"]
+Order = Literal["similar_last", "similar_first", "shuffled"]
+Selector = Literal["bm25", "tfidf", "syntactic", "opening_words", "semantic", "hybrid", "random"]
+
+MAX_RESULTS = 1000
+DEFAULT_CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_READER, DEFAULT_JUDGE = "google/flan-t5-base", "google/flan-t5-large"
 
 _PREFIX = "QUOTH_"
-_PATHS = ("examples", "prompt_dir", "cache_dir")
+_PATHS = ("examples", "index", "prompt_dir", "cache_dir")
 
 
 class Settings(BaseModel):
@@ -48,6 +56,12 @@ class Settings(BaseModel):
     routes: dict[AnswerType, Strategy] = Field(default_factory=dict)
     examples: Path | None = None
     example_count: int = Field(default=3, ge=1)
+    example_selector: Selector = "bm25"
+    example_encoder: str | None = Field(default=None, min_length=1)
+    example_order: Order = "similar_last"
+    example_format: Literal["fields", "conversation"] = "fields"
+    task_description: Literal["default", "none", "brief", "detailed", "expert"] = "default"
+    seed: int = 0
     prompt_dir: Path | None = None
     prompt_versions: dict[str, str] = Field(default_factory=dict)
     definitions: bool = True
@@ -64,6 +78,19 @@ class Settings(BaseModel):
     date_order: Literal["auto", "day_first", "month_first"] = "auto"
     min_confidence: float = Field(default=0.6, ge=0, le=1)
 
+    index: Path | None = None
+    retriever: Retriever = "ensemble"
+    retriever_weights: dict[Member, Annotated[float, Field(gt=0)]] = Field(default_factory=dict)
+    reranker: Literal["auto", Reranker] = "auto"
+    rerank_candidates: int = Field(default=16, ge=1, le=MAX_RESULTS)
+    index_passages: int = Field(default=3, ge=1, le=MAX_RESULTS)
+    embeddings: str | None = None
+    embeddings_url: str | None = None
+    cross_encoder: str = Field(default=DEFAULT_CROSS_ENCODER, min_length=1)
+    colbert: str = Field(default="colbert-ir/colbertv2.0", min_length=1)
+    chroma_url: str | None = None
+    chroma_collection: str = Field(default="quoth", pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$")
+
     reader: str = Field(default=DEFAULT_READER, min_length=1)
     judge: str | None = Field(default=None, min_length=1)
     reader_backend: Literal["ctranslate2", "torch"] = "ctranslate2"
@@ -73,6 +100,19 @@ class Settings(BaseModel):
 
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("quoth"))
     cache_replies: bool = False
+
+    @property
+    def reranking(self) -> Reranker:
+        """The reranker in use. Left to itself, a retriever that is named alone runs alone."""
+        if self.reranker != "auto":
+            return self.reranker
+        return "cross_encoder" if self.retriever == "ensemble" else "none"
+
+    @field_validator("index", "chroma_url", "embeddings", "embeddings_url", mode="before")
+    @classmethod
+    def _empty_is_none(cls, value: object) -> object:
+        """So that an argument can set aside what a file or a variable says."""
+        return None if value == "" else value
 
     @field_validator(*_PATHS)
     @classmethod
@@ -88,7 +128,7 @@ class Settings(BaseModel):
         except ValueError:
             raise ValueError("expected year, month and day, such as 2025-03-31") from None
 
-    @field_validator("base_url")
+    @field_validator("base_url", "embeddings_url", "chroma_url")
     @classmethod
     def _is_web_address(cls, url: str | None) -> str | None:
         if url is not None:
@@ -117,6 +157,8 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
     settings = Settings(**merged)
     if settings.extract_min_words > settings.extract_max_words:
         raise ConfigError(f"extract_min_words: {settings.extract_min_words} is more than extract_max_words.")
+    if settings.embeddings_url and not settings.embeddings:
+        raise ConfigError("embeddings_url is set but embeddings is not; name the server's model, as in openai:NAME.")
     return settings
 
 

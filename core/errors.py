@@ -1,5 +1,6 @@
 """The errors that Quoth raises, and the wording that they share."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -18,6 +19,24 @@ class InputError(QuothError):
 
 class ConfigError(QuothError):
     """A setting, prompt file, model name or key cannot be used."""
+
+
+class NoIndexError(InputError):
+    """The index has not been built."""
+
+
+class DamagedIndexError(InputError):
+    """An index's files are not as they were written."""
+
+
+class UnavailableError(QuothError):
+    """A Chroma server or a provider of embeddings failed. For a question, this becomes the status "failed"."""
+
+
+def cause_of(error: Exception) -> str:
+    """Another library's error on one line, without the password of any address in it."""
+    cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:400] or type(error).__name__
+    return re.sub(r"//[^/\s]*@", "//", cause)
 
 
 @contextmanager

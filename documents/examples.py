@@ -26,6 +26,7 @@ class Example:
     evidence: tuple[str, ...] = ()
     choices: tuple[str, ...] = ()
     id: str | None = None
+    title: str | None = None
 
 
 ExampleSource = str | PathLike[str] | Iterable[Example | Mapping[str, Any]]
@@ -52,6 +53,8 @@ def _example(row: Row, folder: Path, is_table: bool) -> Example:
     with at(row.place):
         if not isinstance(row.fields, Mapping):
             raise InputError("expected a dictionary with a question, a document and answers.")
+        # A column of the user's own, such as `tile`, is not taken for a misspelt title.
+        title = next((value for key, value in row.fields.items() if str(key).strip().lower() == "title"), None)
         fields = known_fields(row.fields, _FIELDS)
         if "answers" not in fields:
             raise InputError("`answers` is missing; give [] if the document does not say.")
@@ -65,9 +68,10 @@ def _example(row: Row, folder: Path, is_table: bool) -> Example:
         if type not in (None, "spans") and len(answers) > 1:
             raise InputError(f"a {type} has one answer, not {len(answers)}.")
         id = str(fields["id"]) if "id" in fields else None
-        return Example(
-            _text(fields, "question").strip(), _text(fields, "document"), answers, type, evidence, choices, id
-        )
+        question, document = _text(fields, "question").strip(), _text(fields, "document")
+        title = title.strip() if isinstance(title, str) else ""
+        check_encodable(title, "`title`")
+        return Example(question, document, answers, type, evidence, choices, id, title or None)
 
 
 def _text(fields: Mapping[str, Any], name: str) -> str:

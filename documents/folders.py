@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from langchain_core.documents import Document
@@ -45,20 +45,21 @@ def load_all(path: str | os.PathLike[str]) -> list[Document]:
 
 
 def _listed(folder: Path, unread: list[str]) -> list[Path]:
+    def note(error: OSError) -> None:
+        unread.append(f"{error.filename}: {(error.strerror or str(error)).lower()}.")
+
     files: list[Path] = []
-    for file in _walk(folder, unread):
+    for file in walk(folder, note):
         files.append(file)
         if len(files) > MAX_FILES:
             raise InputError(f"{folder}: more than the limit of {MAX_FILES:,} files.")
     return sorted(files, key=lambda file: [_natural(part) for part in file.parts])
 
 
-def _walk(folder: Path, unread: list[str]) -> Iterator[Path]:
-    def note(error: OSError) -> None:
-        unread.append(f"{error.filename}: {(error.strerror or str(error)).lower()}.")
-
+def walk(folder: Path, note: Callable[[OSError], None], *left_out: Path) -> Iterator[Path]:
+    """The files under `folder` that are not hidden. `note` is told of each folder that cannot be listed."""
     top = folder.resolve()
-    seen = set(top.parents)
+    seen = {*top.parents, *(other.resolve() for other in left_out)}
     for parent, folders, files in os.walk(folder, onerror=note, followlinks=True):
         real = Path(parent).resolve()
         # A link to a folder inside adds nothing, and one to a folder above would bring in all its neighbours.

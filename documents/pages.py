@@ -1,7 +1,8 @@
 """A file's text as pages, and the page on which an offset lies."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -22,12 +23,20 @@ class Page(NamedTuple):
 
 def page_at(document: Document, offset: int) -> int | None:
     """The page, from 1, on which `offset` lies. None if the document has no valid `page_starts`."""
-    starts = document.metadata.get("page_starts")
+    return pages_at(document, [offset])[0]
+
+
+def pages_at(document: Document, offsets: Iterable[int]) -> list[int | None]:
+    starts = page_starts(document.metadata, len(document.page_content))
+    return [bisect_right(starts, offset) or None for offset in offsets]
+
+
+def page_starts(metadata: Mapping[str, Any], length: float = math.inf) -> Sequence[int]:
+    """Empty if the metadata has none that are valid for a text of this length."""
+    starts = metadata.get("page_starts")
     if not isinstance(starts, list | tuple) or not all(type(start) is int for start in starts):
-        return None
-    if not starts or starts[0] != 0 or any(a > b for a, b in pairwise([*starts, len(document.page_content)])):
-        return None
-    return bisect_right(starts, offset) or None
+        return []
+    return starts if starts and starts[0] == 0 and all(a <= b for a, b in pairwise([*starts, length])) else []
 
 
 def check_page_count(count: int) -> None:

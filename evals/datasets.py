@@ -1,13 +1,16 @@
 """Each data set as one shape: how many answers it takes, how to get them, and how to score them."""
 
+import random
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from quoth.answers import Answer
 from quoth.chains.quoth import Quoth
 from quoth.checklists import Checklist
-from quoth.evals import contractnli, multispanqa, records, runs, trialgpt
+from quoth.evals import contractnli, multispanqa, records, runs, squad, squad_open, trialgpt
+
+T = TypeVar("T")
 
 
 class Task(NamedTuple):
@@ -16,17 +19,35 @@ class Task(NamedTuple):
     score: Callable[[Sequence[Answer]], dict[str, float]]
 
 
-def task(dataset: str, file: Path, limit: int | None = None, checklist: str | None = None) -> Task:
+def sampled(items: Sequence[T], limit: int | None, seed: int | None) -> Sequence[T]:
+    """The first `limit`, or with a seed as many at random. A smaller sample is the start of a larger one."""
+    return (items if seed is None or limit is None else random.Random(seed).sample(items, len(items)))[:limit]
+
+
+def task(
+    dataset: str, file: Path, limit: int | None = None, checklist: str | None = None, seed: int | None = None
+) -> Task:
     """Read and check the file. No model runs until `answers` is called."""
+    if dataset in ("squad", "squad_open"):
+        paragraphs, every = squad.load(file)
+        asked = sampled(every, limit, seed)
+
+        def score(answers: Sequence[Answer]) -> dict[str, float]:
+            return squad.score([e.answers for e in asked], [None if a.error else " ".join(a.values) for a in answers])
+
+        if dataset == "squad":
+            return Task(len(asked), lambda qa: runs.answer_all(qa, asked), score)
+        run = squad_open.Run(paragraphs, asked)
+        return Task(len(asked), run.answers, lambda answers: score(answers) | squad_open.recall(run.ranks))
     if dataset == "multispanqa":
-        labelled = multispanqa.load(file)[:limit]
+        labelled = sampled(multispanqa.load(file), limit, seed)
         return Task(
             len(labelled),
             lambda qa: runs.answer_all(qa, labelled),
             lambda answers: multispanqa.score([e.answers for e in labelled], [a.values for a in answers]),
         )
     if dataset == "trialgpt":
-        criteria = trialgpt.load(file)[:limit]
+        criteria = sampled(trialgpt.load(file), limit, seed)
         return Task(
             len(criteria),
             lambda qa: qa.answer_each(row.request for row in criteria),
@@ -37,7 +58,7 @@ def task(dataset: str, file: Path, limit: int | None = None, checklist: str | No
     else:
         questions = Checklist.load(checklist or "")
         found = records.load(file, questions)
-    found = found[:limit]
+    found = list(sampled(found, limit, seed))
     return Task(
         sum(len(record.labels) for record in found),
         lambda qa: records.answer_all(qa, questions, found),

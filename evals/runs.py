@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
 from quoth.answers import Answer, Status
 from quoth.chains.quoth import Quoth
+from quoth.chains.request import Request, check
 from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.errors import InputError
@@ -16,10 +18,11 @@ ANSWERS, SUMMARY = "answers.jsonl", "run.json"
 
 
 def answer_all(qa: Quoth, labelled: Sequence[Example]) -> Iterator[Answer]:
-    return qa.answer_each(
-        {"id": e.id, "question": e.question, "documents": [e.document], "type": e.type, "choices": e.choices}
-        for e in labelled
-    )
+    def asked(e: Example) -> Request:
+        row = {"id": e.id, "question": e.question, "documents": [e.document], "type": e.type, "choices": e.choices}
+        return replace(check(row), titles=(e.title,) if e.title else ())
+
+    return qa.answer_each(map(asked, labelled))
 
 
 def counts(answers: Sequence[Answer]) -> dict[str, int]:
@@ -48,7 +51,7 @@ def recorded(answers: Iterable[Answer], folder: Path) -> Iterator[Answer]:
 
 def write_summary(folder: Path, dataset: str, file: Path, settings: Settings, scores: Mapping[str, float]) -> None:
     # An address may carry a password, and a run folder gets passed around.
-    used = settings.model_dump(mode="json", exclude={"base_url", "cache_dir"})
+    used = settings.model_dump(mode="json", exclude={"base_url", "embeddings_url", "chroma_url", "cache_dir"})
     draft = folder / f"{SUMMARY}.partial"
     draft.write_text(
         json.dumps(

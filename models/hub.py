@@ -17,7 +17,7 @@ def checkpoint(name: str, setting: str = "reader") -> Path:
         folder = _cached(name, setting) or _download(name, setting)
     if missing := _missing(folder):
         raise ConfigError(f"{setting}: {name} has no {missing}.")
-    wanted = "bert" if setting == "encoder" else "t5"
+    wanted = "t5" if setting in ("reader", "judge") else "bert"
     if (kind := json.loads((folder / "config.json").read_bytes()).get("model_type")) != wanted:
         raise ConfigError(f"{setting}: {name} is a {kind} model; the {setting} must be a {wanted.upper()}.")
     return folder

@@ -1,37 +1,44 @@
-"""Choose labelled examples by BM25 between questions."""
+"""The example selector that the settings name."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
-from langchain_core.example_selectors import BaseExampleSelector
+from quoth.config import Settings
+from quoth.documents.examples import Example
+from quoth.retrievers.selectors.base import ExampleSelector, RandomExampleSelector
+from quoth.retrievers.selectors.hybrid import HybridExampleSelector
+from quoth.retrievers.selectors.lexical import BM25ExampleSelector, TfidfExampleSelector
+from quoth.retrievers.selectors.semantic import SemanticExampleSelector, local_encoder
+from quoth.retrievers.selectors.syntactic import OpeningWordsExampleSelector, SyntacticExampleSelector
 
-from quoth.documents.examples import Example, load_examples
-from quoth.retrievers.bm25 import BM25
-from quoth.retrievers.terms import words
+if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+
+__all__ = ["BM25ExampleSelector", "selector_maker"]
+
+_SELECTORS: dict[str, type[ExampleSelector]] = {
+    "bm25": BM25ExampleSelector,
+    "tfidf": TfidfExampleSelector,
+    "syntactic": SyntacticExampleSelector,
+    "opening_words": OpeningWordsExampleSelector,
+    "semantic": SemanticExampleSelector,
+    "hybrid": HybridExampleSelector,
+    "random": RandomExampleSelector,
+}
 
 
-class BM25ExampleSelector(BaseExampleSelector):
-    """The `k` examples whose questions are most like the one asked, filled up in file order if few match."""
+def selector_maker(settings: Settings) -> Callable[[Iterable[Example]], ExampleSelector]:
+    """The selectors that it makes share one encoder."""
 
-    def __init__(self, examples: Iterable[Example], k: int = 3) -> None:
-        self.examples = list(examples)
-        self.k = k
-        self._index = BM25([example.question for example in self.examples])
+    @cache
+    def encoder() -> "Embeddings":
+        return local_encoder(settings)
 
-    def add_example(self, example: dict[str, Any]) -> None:
-        self.examples.extend(load_examples([example]))
-        self._index = BM25([example.question for example in self.examples])
+    def make(examples: Iterable[Example]) -> ExampleSelector:
+        options: dict[str, Any] = {"order": settings.example_order, "seed": settings.seed}
+        if settings.example_selector in ("semantic", "hybrid"):
+            options["embeddings"] = encoder()
+        return _SELECTORS[settings.example_selector](examples, settings.example_count, **options)
 
-    def select_examples(self, input_variables: dict[str, str]) -> list[dict[str, Any]]:
-        chosen = self.select(input_variables["question"], [input_variables.get("document", "")])
-        return [asdict(example) for example in chosen]
-
-    def select(self, question: str, texts: Iterable[str] = ()) -> list[Example]:
-        """Best first. The same question on one of `texts` is left out, because it would give the answer away."""
-        asked, own = words(question), {text.strip() for text in texts}
-        # Opening words count here: "when" is what makes two questions alike.
-        ranked = (self.examples[index] for index in self._index.rank(question, content_only=False))
-        others = (e for e in ranked if not (e.document.strip() in own and words(e.question) == asked))
-        return list(islice(others, self.k))
+    return make

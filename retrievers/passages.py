@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from quoth.documents.sentences import sentences
 from quoth.documents.windows import Passage, merged, windows
 from quoth.retrievers.bm25 import BM25
-from quoth.retrievers.terms import content_terms
+from quoth.retrievers.terms import query_terms
 
 Size = Callable[[str], int]
 
@@ -36,6 +36,6 @@ def best_sentences(query: str, passages: Sequence[Passage], texts: Sequence[str]
         for passage in merged(passages, texts)
         for span in sentences(passage.of(texts))
     ]
-    scores = BM25([sentence.of(texts) for sentence in found]).scores(content_terms(query))
+    scores = BM25([sentence.of(texts) for sentence in found]).scores(query_terms(query))
     ranked = sorted(range(len(found)), key=lambda index: -scores[index])[:count]
     return [found[index] for index in ranked if scores[index] > scores[ranked[0]] / 2]

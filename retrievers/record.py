@@ -22,7 +22,7 @@ from quoth.documents.windows import Passage, merged
 from quoth.errors import ConfigError
 from quoth.progress import counted
 from quoth.retrievers.bm25 import BM25
-from quoth.retrievers.terms import content_terms, terms
+from quoth.retrievers.terms import query_terms, terms
 
 if TYPE_CHECKING:
     from quoth.models.encoder import Encoder, Vectors
@@ -67,7 +67,7 @@ class RecordIndex:
         self, query: str, wanted: Sequence[str] = (), allowed: Callable[[int], bool] = lambda unit: True
     ) -> Iterator[Hit]:
         """The allowed sentences, best first. Near copies of a better one, as in notes copied forward, come last."""
-        scores = np.array(self._bm25.scores(content_terms(query)))
+        scores = np.array(self._bm25.scores(query_terms(query)))
         scores *= _WORDS_WEIGHT / (scores.max() or 1)
         named, rarity = self._named(wanted)
         scores += _TERMS_WEIGHT * rarity - self._penalties

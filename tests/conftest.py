@@ -1,14 +1,17 @@
 import json
 import os
+import re
 import socket
 import sys
 import threading
+import zlib
 from collections import namedtuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
@@ -99,6 +102,46 @@ def scripted():
     return lambda *replies: ScriptedModel(replies=list(replies))
 
 
+class WordEmbeddings(Embeddings):
+    """Counts of hashed words, and a record of what was embedded. For wiring only."""
+
+    def __init__(self, model="words", size=64):
+        self.model, self.size, self.seen = model, size, []
+
+    def embed_documents(self, texts):
+        self.seen += texts
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        places = [zlib.crc32(word.encode()) % self.size for word in re.findall(r"\w+", text.lower())]
+        return [places.count(place) + 0.01 for place in range(self.size)]
+
+
+@pytest.fixture
+def word_embeddings():
+    return WordEmbeddings
+
+
+@pytest.fixture
+def indexed():
+    """Quoth with the index `idx`, and no model to load for it."""
+
+    def make(llm=None, **settings):
+        return Quoth(llm, **{"index": "idx", "embeddings": WordEmbeddings(), "reranker": "none"} | settings)
+
+    return make
+
+
+@pytest.fixture
+def write():
+    def write(name, text):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+        return Path(name)
+
+    return write
+
+
 @pytest.fixture(scope="session")
 def free_port():
     def pick():
@@ -121,6 +164,9 @@ class Provider(BaseHTTPRequestHandler):
             self.server.requests.append(body)
             return self._send(202, {})
         self.server.requests.append(json.loads(body))
+        if self.path.endswith("/embeddings") and self.server.replies == ("vectors",):
+            rows = WordEmbeddings().embed_documents(self.server.requests[-1]["input"])
+            return self._send(200, {"data": [{"index": n, "embedding": row} for n, row in enumerate(rows)]})
         reply = self.server.replies[min(len(self.server.requests), len(self.server.replies)) - 1]
         reply = reply() if callable(reply) else reply
         if isinstance(reply, int):

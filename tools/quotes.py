@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from quoth.documents import Span
-from quoth.tools.typography import DASH, DENSE, WordPair, broken_words, tokens
+from quoth.retrievers.terms import DENSE
+from quoth.tools.typography import DASH, WordPair, broken_words, tokens
 
 _ALPHANUMERIC = rf"[[\p{{L}}\p{{N}}]--{DENSE}]"
 _HYPHEN = r"[-‐‑–]"

@@ -11,10 +11,10 @@ from itertools import pairwise
 
 import regex
 
+from quoth.retrievers.terms import DENSE
+
 DASH = r"[\p{Pd}−]"
 APOSTROPHE = "['’ʼ`´]"
-# Scripts written without spaces: every character is a token.
-DENSE = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 LETTER = rf"[\p{{L}}--{DENSE}--[ʼ]]"
 
 _LINE_END_HYPHEN = r"[-‐‑\u00ad][^\S\n]*\n[^\S\n]*"

@@ -1,3 +1,5 @@
+import pytest
+
 from quoth import Quoth
 
 ASKED = {"question": "Which drugs were stopped?", "documents": ["Warfarin was stopped."]}
@@ -50,3 +52,33 @@ def test_an_example_that_does_not_fit_is_left_out_with_a_warning(scripted):
     answer = Quoth(scripted("1. Warfarin"), examples=examples, strategy="few_shot").invoke(ASKED)
     assert (answer.strategy, answer.coverage) == ("few_shot", 1)
     assert answer.warnings == ["1 of 2 examples did not fit the window."]
+
+
+@pytest.mark.parametrize("selector", ["tfidf", "syntactic", "opening_words", "semantic", "hybrid"])
+def test_the_settings_choose_the_selector_count_and_order(scripted, selector):
+    model = scripted("1. Warfarin")
+    labelled = map(example, ["Who signed?", "Where to?", "Which drugs were halted?"])
+    settings = {"example_selector": selector, "example_count": 2, "example_order": "similar_first"}
+    Quoth(model, examples=labelled, strategy="few_shot", **settings).invoke(ASKED)
+    shown = [line for line in model.prompts[0].splitlines() if line.startswith("Question")]
+    assert (len(shown), shown[0]) == (3, "Question: Which drugs were halted?")
+
+
+def test_each_task_description_is_its_own_and_is_named(scripted):
+    model, labels = scripted("1. Warfarin"), []
+    for wording in ("default", "brief", "detailed", "expert", "none"):
+        qa = Quoth(model, examples=[example("Which?")], strategy="few_shot", task_description=wording)
+        labels.append(qa.invoke(ASKED).prompt)
+    assert [len(messages) for messages in model.seen] == [2, 2, 2, 2, 1]
+    assert len(set(model.prompts)) == len(set(labels)) == 5
+    assert labels[:2] == ["few_shot@v1", "few_shot@v1+task:brief"]
+
+
+@pytest.mark.parametrize("strategy", ["few_shot", "feedback"])
+def test_the_conversation_format_has_no_fields_and_shows_the_title(scripted, strategy):
+    model = scripted("1. Warfarin")
+    labelled = [example("Which {pills}?", title="Ward 3")]
+    answer = Quoth(model, examples=labelled, strategy=strategy, example_format="conversation").invoke(ASKED)
+    assert (answer.prompt, answer.values) == (f"{strategy}@conversation", ["Warfarin"])
+    assert "Question:" not in model.prompts[0]
+    assert all(part in model.prompts[0] for part in ("Title: Ward 3", '"Which {pills}?"', "1. Aspirin"))

@@ -185,7 +185,7 @@ def test_braces_and_closing_tags_in_users_text_stay_text(scripted):
         ({"choices": "left"}, "must be a list"),
         ({"choices": ["left", "Left"]}, "twice"),
         ({"type": "verdict", "choices": ["yes", "maybe"]}, "unknown verdict"),
-        ({"filter": {"tenant": "a"}}, "`filter`"),
+        ({"filter": {"tenant": None}}, "`filter`"),
         ({"id": [1]}, "`id`"),
     ],
 )

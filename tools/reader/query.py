@@ -15,6 +15,8 @@ class Query:
     texts: Sequence[str]
     type: AnswerType = "spans"
     choices: tuple[str, ...] = ()
+    # If the texts are an index's passages, best first: the cross-encoder's score for each, where it gave one.
+    relevance: tuple[float | None, ...] = ()
 
     @property
     def options(self) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from quoth.prompts import Prompt
 from quoth.retrievers.passages import best_first
 from quoth.storage import digest
 from quoth.tools.findings import Finding
-from quoth.tools.reader import options, spans
+from quoth.tools.reader import options, ranked, spans
 from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.free import as_free
 from quoth.tools.reader.query import Query
@@ -86,7 +86,7 @@ class Reader:
         for (query, passages), asked in zip(tasks, prompts, strict=True):
             beams = list(islice(replies, len(passages)))
             read = [spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)]
-            finding = spans.conclude(query, read, self._calibration)
+            finding = (ranked if query.relevance else spans).conclude(query, read, self._calibration)
             usage = self._usage(asked, [found[0].text for found in beams])
             results.append((as_free(query, finding) if query.type == "free" else finding, usage))
         return results

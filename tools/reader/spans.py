@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quoth.documents.windows import Passage
 from quoth.models.t5 import Beam
@@ -70,10 +70,20 @@ class Window:
 
 
 @dataclass(frozen=True)
-class _Reading:
+class Reading:
+    """The values of one window, each with its chance, and the chance that the window holds an answer at all."""
+
     answerable: float
     values: dict[Passage, float]
     on_topic: bool
+
+    @property
+    def document(self) -> int:
+        return next(iter(self.values)).document
+
+    @property
+    def promise(self) -> float:
+        return self.answerable * math.sqrt(max(self.values.values()))
 
 
 def outcome_features(chances: Sequence[float]) -> Features:
@@ -81,9 +91,10 @@ def outcome_features(chances: Sequence[float]) -> Features:
     return {"bias": 1, "best": log_odds(max(chances)), "all": sum(map(math.log, chances))}
 
 
-def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
-    readings = [
-        _Reading(
+def readings(windows: Sequence[Window], calibration: Calibration) -> list[Reading]:
+    """Of the windows in which T5 found something."""
+    return [
+        Reading(
             calibration.chance("answerable", window.passage_features(chosen)),
             {window.place(candidate): chance for candidate, chance in chosen},
             window.on_topic,
@@ -91,30 +102,43 @@ def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) 
         for window in windows
         if (chosen := window.choose(calibration))
     ]
-    if not readings:
-        if all(window.abstains > 0.5 for window in windows):
-            return Finding(reason="absent")
-        return Finding(reason="unverified", warnings=("The reader's answer is not in the text, and was dropped.",))
-    best, *others = sorted(readings, key=lambda reading: -reading.answerable * max(reading.values.values()) ** 0.5)
-    answerable, likeliest = among(len(windows), best.answerable), max(reading.answerable for reading in readings)
+
+
+def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
+    if not (found := readings(windows, calibration)):
+        return without_values(windows)
+    best, *others = sorted(found, key=lambda reading: -reading.promise)
+    answerable, likeliest = among(len(windows), best.answerable), max(reading.answerable for reading in found)
     if likeliest < _ABSENT:
         return Finding(reason="absent", confidence=1 - likeliest)
     if answerable < _ANSWERABLE:
         return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - answerable)
+    rivals = [reading for reading in others if among(len(windows), reading.answerable) > _CLEARLY_ANSWERABLE]
+    lists = expected_number(query.question) != "one"
+    return answered(query, replace(best, answerable=answerable), rivals, calibration, lists_rivals=lists)
 
+
+def without_values(windows: Sequence[Window]) -> Finding:
+    if all(window.abstains > 0.5 for window in windows):
+        return Finding(reason="absent")
+    return Finding(reason="unverified", warnings=("The reader's answer is not in the text, and was dropped.",))
+
+
+def answered(
+    query: Query, best: Reading, rivals: Sequence[Reading], calibration: Calibration, *, lists_rivals: bool
+) -> Finding:
+    """What the `rivals` say otherwise is either listed too, or warned of."""
     values, warnings = dict(best.values), []
     if not best.on_topic:
         warnings.append("None of the question's words is in the passage, so check that this is what was asked.")
-    elsewhere = _further_values(
-        best, [r for r in others if among(len(windows), r.answerable) > _CLEARLY_ANSWERABLE], query
-    )
-    if elsewhere and expected_number(query.question) == "one":
-        warnings.append(f"Another part of the text gives: {_listed(list(elsewhere), query)}.")
-    else:
+    elsewhere = _further_values(best, rivals, query)
+    if lists_rivals:
         values |= elsewhere
+    elif elsewhere:
+        warnings.append(f"Another part of the text gives: {_listed(list(elsewhere), query)}.")
     if len(values) > 1 and (doubtful := [place for place, chance in values.items() if chance < _DOUBTFUL]):
         warnings.append(f"Less certain, so check the evidence: {_listed(doubtful, query)}.")
-    confidence = answerable * calibration.chance("spans_right", outcome_features(list(values.values())))
+    confidence = best.answerable * calibration.chance("spans_right", outcome_features(list(values.values())))
     places = tuple(sorted(values))
     return Finding(
         values=tuple(place.of(query.texts) for place in places),
@@ -124,7 +148,7 @@ def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) 
     )
 
 
-def _further_values(best: _Reading, others: Sequence[_Reading], query: Query) -> dict[Passage, float]:
+def _further_values(best: Reading, others: Sequence[Reading], query: Query) -> dict[Passage, float]:
     """What other windows are sure of, less what is already there."""
     known, found = list(best.values), {}
     for reading in others:

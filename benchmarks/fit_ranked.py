@@ -1,0 +1,100 @@
+"""Fit tools/reader/ranked.json, by which the reader chooses among an index's passages. Run it after fit_reader.py.
+
+Usage: python benchmarks/fit_ranked.py SQUAD_TRAIN.json.gz CACHE_DIR
+
+Every second SQuAD question is also asked without its paragraph, which teaches what a near miss looks like. The
+questions of prose_tune.jsonl are asked of their own document only: the cross-encoder scores such text far lower
+than Wikipedia's, and would otherwise be trusted too much.
+"""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fit_reader import DATA, PROSE_WEIGHT, remembered
+from langchain_core.documents import Document
+from regression import Point, regress
+
+from quoth.config import Settings
+from quoth.documents.examples import Example, load_examples
+from quoth.documents.windows import entire
+from quoth.evals import squad, squad_open
+from quoth.evals.datasets import sampled
+from quoth.models.t5 import Beam
+from quoth.progress import counted
+from quoth.prompts import PromptLibrary
+from quoth.retrievers import Index
+from quoth.storage import Store
+from quoth.tools.reader import Query, Reader, ranked, spans
+from quoth.tools.reader.calibration import Calibration
+from quoth.tools.reader.reader import BEAMS
+
+QUESTIONS = {"scored": 500, "unscored": 200}
+
+
+class Row(NamedTuple):
+    example: Example
+    filter: dict[str, Any]
+    weight: float
+
+
+def rows(squad_file: Path, count: int, index: Index) -> Iterator[Row]:
+    paragraphs, questions = squad.load(squad_file)
+    prose = load_examples(DATA / "prose_tune.jsonl")
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(e.document for e in prose))}
+    index.add(squad_open.documents(paragraphs), metadata={"set": "squad"})
+    index.add([Document(text, metadata={"number": n}) for text, n in numbers.items()])
+    sources = {document.page_content: document.metadata["source"] for document in squad_open.documents(paragraphs)}
+    for number, example in enumerate(sampled(questions, count, seed=0)):
+        yield Row(example, {"set": "squad"}, 1)
+        if number % 2:
+            yield Row(example, {"set": "squad", "source": {"$ne": sources[example.document]}}, 1)
+    for example in prose:
+        yield Row(example, {"number": numbers[example.document]}, PROSE_WEIGHT)
+
+
+def read(
+    asked: Sequence[Row], index: Index, reader: Reader, store: Store, kind: str
+) -> list[tuple[Query, list[spans.Window]]]:
+    queries = []
+    for row in counted(asked, len(asked), "Searching"):
+        hits = index.results(row.example.question, reader.settings.index_passages, row.filter).hits
+        if kind == "scored":
+            hits = [hit for hit in hits if hit[1] > hits[0][1] - ranked.FAR_BEHIND]
+        relevance = tuple(score if kind == "scored" else None for _, score in hits)
+        queries.append(Query(row.example.question, [passage.text for passage, _ in hits], relevance=relevance))
+    prompts = [query.prompt(reader.prompt, "spans", passage) for query in queries for passage in entire(query.texts)]
+    beams = iter(remembered(store, lambda batch: reader.model.generate(batch, BEAMS), prompts))
+    return [
+        (q, [spans.Window(q, p, [Beam(*b) for b in next(beams)], reader.model.respell) for p in entire(q.texts)])
+        for q in queries
+    ]
+
+
+def points(row: Row, query: Query, windows: Sequence[spans.Window], calibration: Calibration) -> Iterator[Point]:
+    """A passage is right if it is the question's own and holds a label, or if it gives the same answer."""
+    readings, labels = spans.readings(windows, calibration), row.example.answers
+    for reading, features in zip(readings, ranked.features(query, readings), strict=True):
+        text = query.texts[reading.document]
+        is_own = text in row.example.document and any(label in text for label in labels)
+        said = " ".join(place.of(query.texts) for place in reading.values)
+        yield Point(features, bool(labels) and (is_own or squad.f1(labels, said) >= 0.5), row.weight)
+
+
+def main(squad_file: Path, cache_dir: Path) -> None:
+    reader, store = Reader(Settings(), PromptLibrary()["reader"]), Store(cache_dir, "t5")
+    calibration, coefficients = Calibration.load(), {}
+    for kind, count in QUESTIONS.items():
+        index = Index(Settings(index=cache_dir / "index", reranker="auto" if kind == "scored" else "none"))
+        asked = list(rows(squad_file, count, index))
+        found = zip(asked, read(asked, index, reader, store, kind), strict=True)
+        coefficients[kind] = regress([point for row, task in found for point in points(row, *task, calibration)])
+    fitted = Calibration(calibration.model, calibration.prompt, coefficients)
+    ranked.FILE.resolve().write_text(json.dumps(asdict(fitted), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

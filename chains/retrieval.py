@@ -1,0 +1,95 @@
+"""Give a question its documents: the index's best passages, or those of its own documents that its filter allows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableConfig
+
+from quoth.chains.job import Job
+from quoth.chains.request import Excerpt, Selection
+from quoth.config import DEFAULT_CROSS_ENCODER, Settings
+from quoth.documents.pages import page_starts, source_of
+from quoth.documents.spans import Span
+from quoth.errors import UnavailableError
+from quoth.retrievers.filters import plain
+from quoth.retrievers.index.entries import Stored
+from quoth.retrievers.index.index import UNFINISHED, Index, Results
+from quoth.tools.findings import Finding
+from quoth.tools.reader.ranked import FAR_BEHIND
+
+Hit = tuple[Stored, float]
+
+
+def build(index: Callable[[], Index], settings: Settings) -> Callable[[Job, RunnableConfig], Job]:
+    is_scored = settings.reranking == "cross_encoder" and settings.cross_encoder == DEFAULT_CROSS_ENCODER
+
+    def retrieve(job: Job, config: RunnableConfig) -> Job:
+        if job.request.documents:
+            return _filtered(job) if job.request.filter else job
+        try:
+            found = index().results(job.query.topic, settings.index_passages, job.request.filter, config)
+        except UnavailableError as error:
+            return replace(job, error=str(error))
+        job = job.warned(UNFINISHED) if found.is_unfinished else job
+        if not found.hits:
+            return _with_nothing(job, found)
+        hits = found.hits
+        if is_scored and job.route.strategy == "reader":
+            hits = [hit for hit in hits if hit[1] > hits[0][1] - FAR_BEHIND]
+        return _with_passages(job, found, hits, is_scored)
+
+    return retrieve
+
+
+def _filtered(job: Job) -> Job:
+    given, conditions = job.request.documents, job.request.filter
+    assert conditions
+    kept = [number for number, document in enumerate(given) if conditions.matches(plain(document.metadata))]
+    selection = Selection(tuple(Excerpt(n, 0, source_of(given[n], n)) for n in kept), lambda: given)
+    job = replace(job, request=replace(job.request, documents=tuple(given[n] for n in kept), selection=selection))
+    return job if kept else replace(job, finding=Finding(reason="absent")).warned("No document matches the filter.")
+
+
+def _with_nothing(job: Job, found: Results) -> Job:
+    if len(found.scope.allowed.rows):
+        return replace(job, finding=Finding(reason="unsure")).warned("No passage shares a word with the question.")
+    cause = "No document in the index matches the filter." if job.request.filter else "The index is empty."
+    return replace(job, finding=Finding(reason="unsure" if found.is_unfinished else "absent")).warned(cause)
+
+
+def _with_passages(job: Job, found: Results, hits: Sequence[Hit], is_scored: bool) -> Job:
+    catalog, allowed = found.scope.snapshot.catalog, found.scope.allowed
+    joined = _joined(hits)
+    keys = list(dict.fromkeys(passage.key for passage, _ in joined))
+    documents = []
+    for passage, _ in joined:
+        page_map = catalog.page_map(passage.key)
+        if starts := page_starts(page_map):
+            page_map["page_starts"] = [min(max(start - passage.span.start, 0), len(passage.text)) for start in starts]
+        documents.append(Document(passage.text, metadata=passage.metadata | page_map))
+    is_all = len(hits) == len(allowed.rows)
+    selection = Selection(
+        excerpts=tuple(Excerpt(keys.index(p.key), p.span.start, p.metadata["source"]) for p, _ in joined),
+        sources=lambda: tuple(map(catalog.document, keys)),
+        unread=0 if is_all else max(allowed.characters - sum(len(passage.text) for passage, _ in joined), 1),
+        relevance=tuple(score if is_scored else None for _, score in joined),
+        is_unfinished=found.is_unfinished,
+    )
+    titles = tuple(passage.title for passage, _ in joined)
+    reason = f"{job.route.reason}; read the best {len(hits)} of the index's {len(allowed.rows):,} passages"
+    request = replace(job.request, documents=tuple(documents), titles=titles, selection=selection)
+    return replace(job, request=request, route=replace(job.route, reason=reason))
+
+
+def _joined(hits: Sequence[Hit]) -> list[Hit]:
+    """Best first, with the overlapping parts of a long paragraph as one."""
+    joined: list[Hit] = []
+    for passage, score in sorted(hits, key=lambda hit: (hit[0].key, hit[0].span)):
+        if joined and joined[-1][0].key == passage.key and joined[-1][0].span.overlaps(passage.span):
+            before, other = joined.pop()
+            text = before.text + passage.text[before.span.end - passage.span.start :]
+            passage = replace(before, text=text, span=Span(before.span.start, before.span.start + len(text)))
+            score = max(score, other)
+        joined.append((passage, score))
+    return sorted(joined, key=lambda hit: -hit[1])

@@ -1,0 +1,1 @@
+"""The stored index of a collection. docs/index.md describes its folder and its format."""

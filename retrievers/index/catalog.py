@@ -1,0 +1,124 @@
+"""The documents and passages of one generation, in SQLite."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from langchain_core.documents import Document
+
+from quoth.documents.pages import pages_at
+from quoth.documents.spans import Span
+from quoth.retrievers.index.entries import Card, Entry, Stored
+from quoth.retrievers.terms import search_terms
+
+FILE = "catalog.sqlite3"
+# A draft that is interrupted is thrown away, so it needs no journal. Forgotten text is overwritten.
+_SCHEMA = """
+PRAGMA journal_mode = OFF;
+PRAGMA synchronous = OFF;
+PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS cards (key TEXT PRIMARY KEY, slot TEXT UNIQUE, card TEXT, title TEXT, metadata TEXT);
+CREATE TABLE IF NOT EXISTS texts (key TEXT PRIMARY KEY, page_map TEXT, text TEXT);
+CREATE TABLE IF NOT EXISTS passages (
+    key TEXT, number INTEGER, start INTEGER, end INTEGER, page INTEGER, heading TEXT, text TEXT, terms TEXT,
+    UNIQUE (key, number)
+);
+CREATE TABLE IF NOT EXISTS tokens (key TEXT, number INTEGER, vectors BLOB, UNIQUE (key, number));
+"""
+_PASSAGE = """
+SELECT key, number, start, end, text, title, heading, page, metadata FROM passages JOIN cards USING (key)
+WHERE key = ? AND number = ?
+"""
+
+
+class Catalog:
+    """With no folder it is empty. Safe to read from several threads."""
+
+    def __init__(self, folder: Path | None, *, is_draft: bool = False) -> None:
+        mode = "mode=rwc" if is_draft else "immutable=1"
+        address = f"{(folder / FILE).absolute().as_uri()}?{mode}" if folder else ":memory:"
+        self._db = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self._lock = threading.Lock()
+        if is_draft or not folder:
+            self._db.executescript(_SCHEMA)
+
+    def cards(self) -> list[Card]:
+        return [Card.model_validate_json(card) for (card,) in self._rows("SELECT card FROM cards ORDER BY key")]
+
+    def sizes(self) -> list[tuple[str, int, int]]:
+        """Each document's key, passages and characters. Passages are numbered through them in this order."""
+        return self._rows(
+            "SELECT key, json_extract(card, '$.passages'), json_extract(card, '$.characters') FROM cards ORDER BY key"
+        )
+
+    def metadata(self) -> list[dict[str, Any]]:
+        return [json.loads(found) for (found,) in self._rows("SELECT metadata FROM cards ORDER BY key")]
+
+    def passage(self, key: str, number: int) -> Stored:
+        [(key, number, start, end, *rest, metadata)] = self._rows(_PASSAGE, key, number)
+        text, title, heading, page = rest
+        return Stored(key, number, Span(start, end), text, title, heading, page, json.loads(metadata))
+
+    def page_map(self, key: str) -> dict[str, Any]:
+        return dict(json.loads(self._rows("SELECT page_map FROM texts WHERE key = ?", key)[0][0]))
+
+    def entry(self, key: str) -> Entry:
+        [(card, title, page_map, text)] = self._rows(
+            "SELECT card, title, page_map, text FROM cards JOIN texts USING (key) WHERE key = ?", key
+        )
+        found = self._rows("SELECT start, end, heading FROM passages WHERE key = ? ORDER BY number", key)
+        card = Card.model_validate_json(card)
+        return Entry(card=card, text=text, title=title, page_map=json.loads(page_map), cuts=found)
+
+    def document(self, key: str) -> Document:
+        entry = self.entry(key)
+        return Document(entry.text, metadata=entry.card.metadata | entry.page_map)
+
+    def terms(self) -> Iterator[list[str]]:
+        for (terms,) in self._db.execute("SELECT terms FROM passages ORDER BY key, number"):
+            yield terms.split("\t")
+
+    def tokens(self, key: str, number: int) -> bytes | None:
+        """ColBERT's vectors, if the index has them."""
+        found = self._rows("SELECT vectors FROM tokens WHERE key = ? AND number = ?", key, number)
+        return found[0][0] if found else None
+
+    def put(self, entry: Entry) -> None:
+        card, db = entry.card, self._db
+        db.execute(
+            "INSERT INTO cards VALUES (?, ?, ?, ?, ?)",
+            (card.key, card.slot, card.model_dump_json(), entry.title, json.dumps(card.metadata)),
+        )
+        db.execute("INSERT INTO texts VALUES (?, ?, ?)", (card.key, json.dumps(entry.page_map), entry.text))
+        pages = pages_at(Document(entry.text, metadata=entry.page_map), [start for start, _, _ in entry.cuts])
+        rows = [
+            (card.key, number, start, end, page, heading, entry.text[start:end], "\t".join(search_terms(words)))
+            for number, ((start, end, heading), page, words) in enumerate(
+                zip(entry.cuts, pages, entry.searched(), strict=True)
+            )
+        ]
+        db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def drop(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            for table in ("cards", "texts", "passages", "tokens"):
+                self._db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
+
+    def without_tokens(self) -> list[tuple[str, int]]:
+        return self._rows("SELECT key, number FROM passages EXCEPT SELECT key, number FROM tokens")
+
+    def put_tokens(self, places: Sequence[tuple[str, int]], encode: Callable[[list[str]], list[bytes]]) -> None:
+        vectors = encode([self.passage(*place).searched for place in places])
+        rows = [(*place, found) for place, found in zip(places, vectors, strict=True)]
+        self._db.executemany("INSERT INTO tokens VALUES (?, ?, ?)", rows)
+
+    def close(self) -> None:
+        self._db.commit()
+        self._db.close()
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._db.execute(query, values).fetchall()

@@ -1,0 +1,199 @@
+"""Open an index's current generation for reading or for writing, whether it is local or on a server."""
+
+import socket
+import sqlite3
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from quoth.config import Settings
+from quoth.errors import (
+    ConfigError,
+    DamagedIndexError,
+    InputError,
+    NoIndexError,
+    QuothError,
+    UnavailableError,
+    cause_of,
+)
+from quoth.retrievers.filters import Filter
+from quoth.retrievers.index import catalog
+from quoth.retrievers.index.catalog import Catalog
+from quoth.retrievers.index.entries import Card
+from quoth.retrievers.index.folder import Folder, Manifest, State
+from quoth.retrievers.index.models import Models
+
+# Chroma and bm25s take a second to import, which a run with nothing to do does not pay.
+if TYPE_CHECKING:
+    from quoth.retrievers.index.server import Server
+    from quoth.retrievers.index.snapshot import Scope, Snapshot
+    from quoth.retrievers.index.vectors import Collection
+    from quoth.retrievers.index.writing import Target
+
+T = TypeVar("T")
+_ATTEMPTS = 8
+
+
+class Opened(NamedTuple):
+    manifest: Manifest
+    catalog: Catalog
+    target: "Callable[[], Target]"
+
+
+class Store:
+    def __init__(self, settings: Settings, models: Models) -> None:
+        assert settings.index
+        self._settings, self._models, self.folder = settings, models, Folder(settings.index)
+        self._snapshot: Snapshot | None = None
+        self._opening = threading.Lock()
+
+    def within(self, filter: Filter | None, search: "Callable[[Scope], T]") -> T:
+        """Run `search` on the index as it now is. It is run again if a writer overtakes it."""
+        from quoth.retrievers.index.snapshot import Scope
+
+        for _ in range(_ATTEMPTS):
+            manifest = self._current()
+            try:
+                snapshot = self._open(manifest)
+                return search(Scope(snapshot, snapshot.allowed(filter)))
+            except (DamagedIndexError, UnavailableError, OSError, sqlite3.Error) as error:
+                if self._current(verify=True) == manifest and not (self._server and type(error) is DamagedIndexError):
+                    if isinstance(error, QuothError):
+                        raise
+                    raise InputError(f"{self.folder.name}: the index cannot be read ({cause_of(error)}).") from error
+        raise UnavailableError(f"{self.folder.name}: the index changed during each of {_ATTEMPTS} searches.")
+
+    @contextmanager
+    def writing(self, *, create: bool, anew: bool) -> Iterator[Opened]:
+        """With `anew` the target is empty, and so is the catalog of an index that is too damaged to read."""
+        if not create and not (anew and (self._server or self.folder.path.exists())):
+            self._current()
+        try:
+            with ExitStack() as stack:
+                stack.enter_context(self.folder.writing())
+                opened = self._on_server(stack, anew) if self._server else self._in_folder(create, anew)
+                stack.callback(opened.catalog.close)
+                yield opened
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"{self.folder.name}: the index cannot be written ({cause_of(error)}).") from error
+
+    def cards(self) -> list[Card]:
+        manifest = self._current()
+        self.folder.check(manifest, catalog.FILE)
+        with closing(Catalog(self.folder.generation(manifest))) as found:
+            return found.cards()
+
+    def catch_up(self) -> None:
+        """A writer copies its own changes from the server, so that the next search need not."""
+        if self._server:
+            self._current()
+
+    def _in_folder(self, create: bool, anew: bool) -> Opened:
+        try:
+            manifest = self._manifest()
+            if manifest:
+                self.folder.check(manifest, catalog.FILE if anew else None)
+        except DamagedIndexError:
+            if not (anew and create):
+                raise
+            manifest = None
+        if not manifest and not create:
+            raise self._missing()
+        found = manifest or self.folder.publish(Manifest(embeddings=self._models.embedder.name, unfinished=True))
+        # A writer that was killed may have left a draft, or a generation with text that is now forgotten.
+        if manifest:
+            self.folder.tidy(manifest)
+
+        def target() -> "Target":
+            from quoth.retrievers.index.draft import Draft
+
+            return Draft(self.folder, found, self._models, anew=anew)
+
+        return Opened(found, Catalog(self.folder.generation(found)), target)
+
+    def _on_server(self, stack: ExitStack, anew: bool) -> Opened:
+        from quoth.retrievers.index import sharing
+
+        server = self._server
+        assert server
+        self._copy()
+        holder = f"{socket.gethostname()} {uuid.getnode()} {self.folder.path.stat().st_ino} {self.folder.path}"
+        lease = stack.enter_context(server.writing(holder))
+        state = server.state() or server.create(State(embeddings=self._models.embedder.name, unfinished=True))
+        if state.unfinished and not anew:
+            copied = sharing.pull(server, state := server.announce(state), self.folder, self._models)
+            state = sharing.recover(server, Catalog(self.folder.generation(copied)).cards(), state)
+        manifest = sharing.pull(server, state, self.folder, self._models, anew=anew)
+        found = Catalog(self.folder.generation(manifest))
+        return Opened(manifest, found, lambda: sharing.Upload(server, lease, state, anew=anew))
+
+    def _current(self, *, verify: bool = False) -> Manifest:
+        if not (server := self._server):
+            if manifest := self._manifest():
+                return manifest
+            raise self._missing()
+        from quoth.retrievers.index import sharing
+
+        copy, state = self._copy(), server.state()
+        if not state:
+            raise NoIndexError(f"{server.place}: the server has no such index; build it with `quoth index`.")
+        if copy and copy.revision == state.revision and not verify and not self._lacks_tokens(copy):
+            return copy
+        try:
+            return sharing.pull(server, state, self.folder, self._models)
+        except (OSError, sqlite3.Error) as error:
+            raise InputError(f"{self.folder.name}: the index cannot be written ({cause_of(error)}).") from error
+
+    def _copy(self) -> Manifest | None:
+        try:
+            return self._manifest()
+        except DamagedIndexError:
+            return None
+
+    def _manifest(self) -> Manifest | None:
+        manifest = self.folder.manifest()
+        if manifest and manifest.vectors and not self._server:
+            raise ConfigError(f"{self.folder.name}: the index is kept on a Chroma server; set chroma_url.")
+        if manifest and not manifest.vectors and self._server:
+            raise ConfigError(f"{self.folder.name}: a local index; with chroma_url, give a folder of its own.")
+        return manifest
+
+    def _open(self, manifest: Manifest) -> "Snapshot":
+        from quoth.retrievers.index.snapshot import Snapshot
+        from quoth.retrievers.index.vectors import LocalCollection
+
+        def vectors() -> "Collection":
+            server = self._server
+            return server.vectors(manifest.vectors) if server else LocalCollection(self.folder.generation(manifest))
+
+        with self._opening:
+            if not self._snapshot or self._snapshot.manifest != manifest:
+                is_dense = self._settings.retriever in ("ensemble", "dense")
+                if is_dense:
+                    self._models.check(manifest)
+                if manifest.generation and self._lacks_tokens(manifest):
+                    raise ConfigError(
+                        f"{self.folder.name}: the index has no ColBERT vectors; "
+                        f"add them with `quoth index --index {self.folder.name} --retriever colbert`."
+                    )
+                self._snapshot = Snapshot(self.folder, manifest, vectors if is_dense else None)
+            return self._snapshot
+
+    def _lacks_tokens(self, manifest: Manifest) -> bool:
+        wanted = self._settings.retriever == "colbert"
+        return wanted and self._models.colbert_to_store(manifest.colbert) != manifest.colbert
+
+    def _missing(self) -> NoIndexError:
+        name = self.folder.name
+        return NoIndexError(f"{name}: there is no index here; build one with `quoth index PATH --index {name}`.")
+
+    @cached_property
+    def _server(self) -> "Server | None":
+        if not self._settings.chroma_url:
+            return None
+        from quoth.retrievers.index.server import Server
+
+        return Server(self._settings)

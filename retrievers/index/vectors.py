@@ -1,0 +1,105 @@
+"""The passages' vectors in Chroma: a collection on a server, or a private copy of one generation's."""
+
+import json
+import pickle
+import shutil
+import tempfile
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import chromadb
+from chromadb.config import Settings as ChromaSettings
+
+if TYPE_CHECKING:
+    from quoth.models.bert import Vectors
+
+_FOLDER, _NAME = "chroma", "passages"
+# Chroma refuses more than 5,461 records in one request.
+BATCH = 2000
+
+
+def new_collection(client: Any, name: str) -> Any:
+    graph = {"space": "cosine"}
+    return client.create_collection(name, embedding_function=None, configuration={"hnsw": graph})
+
+
+def chroma_settings() -> ChromaSettings:
+    """Chroma would read .env and CHROMA_* variables, which could send an index elsewhere."""
+    options: dict[str, Any] = {"_env_file": None, "chroma_api_impl": "chromadb.api.rust.RustBindingsAPI"}
+    return ChromaSettings(**options, anonymized_telemetry=False, chroma_server_host=None, chroma_server_http_port=None)
+
+
+class Collection:
+    def __init__(self, collection: Any) -> None:
+        self._collection = collection
+
+    def put(self, ids: Sequence[str], vectors: "Vectors") -> None:
+        for start in range(0, len(ids), BATCH):
+            self._collection.upsert(list(ids[start : start + BATCH]), vectors[start : start + BATCH])
+
+    def drop(self, ids: Sequence[str]) -> None:
+        for start in range(0, len(ids), BATCH):
+            self._collection.delete(list(ids[start : start + BATCH]))
+
+    def nearest(self, vector: "Vectors", count: int, among: list[str] | None) -> list[tuple[str, float]]:
+        """Ids with their cosines, best first."""
+        found = self._collection.query(vector[None], n_results=count, ids=among, include=["distances"])
+        return [(id, 1 - distance) for id, distance in zip(found["ids"][0], found["distances"][0], strict=True)]
+
+
+class LocalCollection(Collection):
+    """Chroma's embedded client writes to its folder even to read, and two processes cannot share one.
+
+    So each works on a copy of its own, which holds vectors and no text.
+    """
+
+    def __init__(self, generation: Path | None) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="quoth-"))
+        self._clients: list[Any] = []
+        self.close = weakref.finalize(self, _discard, self._clients, self._folder)
+        if generation:
+            _copy(generation / _FOLDER, self._folder)
+        client = self._connect()
+        super().__init__(
+            client.get_collection(_NAME, embedding_function=None) if generation else new_collection(client, _NAME)
+        )
+
+    def save(self, generation: Path) -> None:
+        self._clients.pop().close()
+        _copy(self._folder, generation / _FOLDER)
+        self._collection = self._connect().get_collection(_NAME, embedding_function=None)
+
+    def _connect(self) -> Any:
+        self._clients.append(chromadb.PersistentClient(self._folder, chroma_settings()))
+        return self._clients[-1]
+
+
+def _discard(clients: list[Any], folder: Path) -> None:
+    for client in clients:
+        client.close()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Chroma keeps its id map as a pickle. An index is passed around, so there the map is JSON."""
+    for file in [file for file in source.rglob("*") if file.is_file()]:
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if file.suffix == ".json":
+            fields = json.loads(file.read_bytes())
+            restored = {name: dict(value) if isinstance(value, list) else value for name, value in fields.items()}
+            copy.with_suffix(".pickle").write_bytes(pickle.dumps(restored, protocol=3))
+        elif file.suffix == ".pickle":
+            with file.open("rb") as stream:
+                fields = _PlainData(stream).load()
+            paired = {name: list(value.items()) if isinstance(value, dict) else value for name, value in fields.items()}
+            copy.with_suffix(".json").write_text(json.dumps(paired))
+        else:
+            shutil.copyfile(file, copy)
+
+
+class _PlainData(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        raise pickle.UnpicklingError(f"{module}.{name} is not plain data")
