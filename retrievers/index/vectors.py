@@ -21,7 +21,8 @@ BATCH = 2000
 
 
 def new_collection(client: Any, name: str) -> Any:
-    graph = {"space": "cosine"}
+    # With Chroma's default of 100, a passage takes nearly three times as long to add to 50,000 as to 5,000.
+    graph = {"space": "cosine", "ef_construction": 32}
     return client.create_collection(name, embedding_function=None, configuration={"hnsw": graph})
 
 
