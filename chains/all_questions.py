@@ -71,7 +71,7 @@ class _Together:
             lead = replace(lead, passages=passages or context.gather(jobs, room))
             lead = replace(lead, messages=self._messages(jobs, shown(lead)))
             try:
-                reply = model.call(lead.messages, config)
+                reply = model.call(lead.messages, config, len(jobs))
             except CallFailedError as error:
                 return failure(lead, error)
             return replace(lead, usage=lead.usage + reply.usage)

@@ -14,6 +14,7 @@ from quoth.retrievers.passages import within_budget
 from quoth.retrievers.record import Indexer
 from quoth.tools.findings import Finding
 from quoth.tools.judge.statements import statements
+from quoth.tools.keyphrases.presence import opening
 
 # Room for the delimiters of one passage.
 PASSAGE_TOKENS = 12
@@ -56,7 +57,8 @@ class Context:
         """The passages of one record that bear most on the questions of `jobs`."""
         request = jobs[0].request
         if request.checklist is None and jobs[0].route.type not in ("verdict", "choice"):
-            return tuple(within_budget(request.question, request.texts, estimated_tokens, room, PASSAGE_TOKENS))
+            wanted = opening(request.texts) if jobs[0].half else request.question
+            return tuple(within_budget(wanted, request.texts, estimated_tokens, room, PASSAGE_TOKENS))
         if request.checklist is not None:
             room = min(room, self.settings.passage_tokens * len(jobs))
         index = self._indexer.index(request.texts)

@@ -2,23 +2,30 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
-from quoth.answers import VERDICTS, AnswerType
+from quoth.answers import VERDICTS, AnswerType, Usage
 from quoth.chains.job import Job
 from quoth.chains.overflow import shrinking
-from quoth.chains.steps import delimited
+from quoth.chains.steps import delimited, failure
 from quoth.chains.toolkit import Toolkit
 from quoth.config import Settings
 from quoth.documents.examples import Example
-from quoth.models.chat import estimated_tokens
+from quoth.models.chat import CallFailedError, estimated_tokens
 from quoth.retrievers.examples import selector_maker
 from quoth.retrievers.selectors.base import ExampleSelector
 from quoth.tools import locate
+from quoth.tools.keyphrases.presence import half_of, opening
 from quoth.tools.questions import infer_type
 
-Remarks = Callable[[Example, RunnableConfig], dict[str, str]]
+
+class Remarks(NamedTuple):
+    """What a strategy adds to the fields of one example, and what that cost."""
+
+    fields: dict[str, str]
+    usage: Usage = Usage()
 
 
 def selectors_by_type(
@@ -26,38 +33,45 @@ def selectors_by_type(
 ) -> dict[AnswerType, ExampleSelector]:
     """A question is shown examples of its own type only, because the reply's form depends on it."""
     groups: dict[AnswerType, list[Example]] = {}
-    for example in map(_typed, examples):
-        groups.setdefault(example.type or "spans", []).append(example)
+    for example in map(typed, examples):
+        # Selectors compare questions. Keyphrases have none, so there the documents are compared.
+        compared = opening([example.document]) if example.type == "keyphrases" else example.question
+        groups.setdefault(example.type or "spans", []).append(replace(example, question=compared))
     make = selector_maker((settings or Settings()).model_copy(update={"example_count": k}))
     return {kind: make(group) for kind, group in groups.items()}
 
 
-def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[Job, Job]:
+def with_demonstrations(
+    name: str, kit: Toolkit, remarks: Callable[[Example, Job, RunnableConfig], Remarks], *, reasons_first: bool = False
+) -> Runnable[Job, Job]:
     """A strategy that shows examples, each with `remarks`. With none to show, zero_shot runs and is named."""
     prompt = kit.prompts[name]
-    steps = kit.steps(name)
+    steps = kit.steps(name, reasons_first=reasons_first)
     shown, bare = steps.chain(name), kit.steps("zero_shot").chain("zero_shot")
 
     def select_examples(job: Job, config: RunnableConfig) -> Job:
-        selector = kit.selectors.get(job.route.type)
-        # An index's passages may not be the ones that the question was labelled on.
-        about = () if job.query.relevance else job.request.texts
-        chosen = selector.select(job.request.question, about) if selector else []
+        kind: AnswerType = "keyphrases" if job.half else job.route.type
+        selector = kit.selectors.get(kind)
+        chosen = _chosen(selector, job) if selector else []
         # The real document comes first, but a long one leaves a third of the window to the examples.
         room = steps.room(job)
         room -= min(sum(estimated_tokens(text) + 20 for text in job.request.texts), room * 2 // 3)
         written: list[str] = []
         for example in chosen:
             if estimated_tokens(example.document) < room:
-                fields = {"document": delimited(example.document, example.title), "question": example.question}
-                text = prompt.fill("example", **fields, answer=_reply(example), **remarks(example, config))
+                try:
+                    added = remarks(example, job, config)
+                except CallFailedError as error:
+                    return replace(failure(job, error), prompt=prompt.label, too_long=False)
+                job = replace(job, usage=job.usage + added.usage)
+                text = prompt.fill("example", **fields_of(example) | added.fields)
                 if estimated_tokens(text) < room:
                     written.append(text)
                     room -= estimated_tokens(text) + 2
         if len(written) < len(chosen):
             job = job.warned(f"{len(chosen) - len(written)} of {len(chosen)} examples did not fit the window.")
         if not selector or not written:
-            reason = f"{name} was chosen, but there is no {job.route.type} example that can be shown"
+            reason = f"{name} was chosen, but there is no {kind} example that can be shown"
             job = replace(job, route=replace(job.route, strategy="zero_shot", reason=reason))
             return job.warned(f"{reason}, so zero_shot ran.")
         return replace(job, demonstrations=tuple(selector.arranged(written, job.request.question)))
@@ -65,7 +79,7 @@ def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[J
     def answer(job: Job, config: RunnableConfig) -> Job:
         def attempt(job: Job) -> Job:
             job = RunnableLambda(select_examples).invoke(job, config)
-            return (shown if job.demonstrations else bare).invoke(job, config)
+            return job if job.error else (shown if job.demonstrations else bare).invoke(job, config)
 
         # If less of the record is not enough, fewer examples may be.
         return shrinking(attempt, job, kit.model)
@@ -73,7 +87,26 @@ def with_demonstrations(name: str, kit: Toolkit, remarks: Remarks) -> Runnable[J
     return RunnableLambda(answer, name="demonstrate")
 
 
-def _typed(example: Example) -> Example:
+def fields_of(example: Example) -> dict[str, str]:
+    return {
+        "document": delimited(example.document, example.title),
+        "question": example.question,
+        "answer": _reply(example),
+    }
+
+
+def _chosen(selector: ExampleSelector, job: Job) -> list[Example]:
+    request = job.request
+    if not job.half:
+        # An index's passages may not be the ones that the question was labelled on.
+        return selector.select(request.question, () if job.query.relevance else request.texts)
+    return [
+        replace(one, question=request.question, answers=tuple(half_of(one.answers, one.document, job.half)))
+        for one in selector.select(opening(request.texts), request.texts)
+    ]
+
+
+def typed(example: Example) -> Example:
     """Where no type is given, the labels tell more than the wording of the question."""
     if example.type:
         return example
@@ -89,7 +122,7 @@ def _typed(example: Example) -> Example:
 def _reply(example: Example) -> str:
     """The labels, in the form in which the model should reply."""
     answers = [" ".join(answer.split()) for answer in example.answers]
-    if example.type == "spans":
+    if example.type in ("spans", "keyphrases"):
         return "\n".join(f"{number}. {answer}" for number, answer in enumerate(answers, 1)) or "None"
     value = next(iter(answers), "not stated")
     quotes = [f"Quote: {' '.join(quote.split())}" for quote in example.evidence]

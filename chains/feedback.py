@@ -1,4 +1,4 @@
-"""Feedback few-shot (FBPrompt; Huang, Zhou, Xiao and Cheng, arXiv 2306.04508).
+"""Feedback few-shot (FBPrompt; Huang, Zhou, Xiao and Cheng, arXiv 2306.04508), and its ablations.
 
 Each demonstration is followed by what T5 got right, got wrong and missed on it. Unlike in the paper, that
 is computed once for each example, and verdicts and choices may be demonstrated as well as spans.
@@ -6,16 +6,29 @@ is computed once for each example, and verdicts and choices may be demonstrated 
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from quoth.chains.demonstrations import with_demonstrations
+from quoth.chains.demonstrations import Remarks, with_demonstrations
 from quoth.chains.job import Job
 from quoth.chains.toolkit import Toolkit
 from quoth.documents.examples import Example
+from quoth.tools.feedback import mark, random_attempt
+from quoth.tools.keyphrases.presence import half_of
 
 
 def build(kit: Toolkit) -> Runnable[Job, Job]:
-    def marks(example: Example, config: RunnableConfig) -> dict[str, str]:
-        fields = ("question", "document", "answers", "type", "choices")
-        sets = kit.feedback.invoke({field: getattr(example, field) for field in fields}, config)
-        return {name: "; ".join(" ".join(v.split()) for v in values) or "none" for name, values in sets.items()}
+    settings = kit.context.settings
 
-    return with_demonstrations("feedback", kit, remarks=marks)
+    def marks(example: Example, job: Job, config: RunnableConfig) -> Remarks:
+        if settings.feedback_source == "random":
+            sets = mark(random_attempt(example, settings.seed), example.answers)
+        else:
+            fields = {name: getattr(example, name) for name in ("question", "document", "answers", "type", "choices")}
+            sets = kit.feedback.invoke(fields, config)
+            if job.half:
+                sets["incorrect"] = half_of(sets["incorrect"], example.document, job.half)
+        return Remarks({name: _on_one_line(sets[name]) for name in ("correct", "incorrect", "missed")})
+
+    return with_demonstrations("feedback", kit, marks)
+
+
+def _on_one_line(values: list[str]) -> str:
+    return "; ".join(" ".join(value.split()) for value in values) or "none"

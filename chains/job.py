@@ -1,6 +1,7 @@
 """One question on its way through the steps, and the Answer that it becomes."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from langchain_core.messages import BaseMessage
 
@@ -11,6 +12,7 @@ from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, 
 from quoth.documents.windows import Passage, coverage
 from quoth.prompts.replies import Claim
 from quoth.tools.findings import Finding
+from quoth.tools.keyphrases.presence import Half
 from quoth.tools.reader.query import Query
 from quoth.wording import TOO_LONG
 
@@ -36,6 +38,9 @@ class Job:
     # The provider refused the prompt for its length, and the tokens allowed for the next attempt.
     too_long: bool = False
     budget: int | None = None
+    # For one of the two calls for keyphrases, with what replaces the template's own instructions.
+    half: Half | None = None
+    instructions: str | None = None
 
     @property
     def query(self) -> Query:
@@ -46,6 +51,23 @@ class Job:
     @property
     def status(self) -> Status:
         return "failed" if self.error else "answered" if self.finding.values else "not_found"
+
+    def for_trace(self, with_text: bool) -> dict[str, Any]:
+        found: dict[str, Any] = {"type": self.route.type, "strategy": self.route.strategy, "prompt": self.prompt}
+        found |= {"documents": len(self.request.documents), "reason": self.finding.reason, "failed": bool(self.error)}
+        lists = {
+            "passages": [passage.of(self.request.texts) for passage in self.passages] if with_text else self.passages,
+            "examples": self.demonstrations,
+            "messages": self.messages,
+            "claimed": self.claim.values if self.claim else (),
+            "values": self.finding.values,
+            "warnings": self.warnings,
+        }
+        if with_text:
+            found |= {"question": self.request.question, "error": self.error, **lists}
+        else:
+            found |= {name: len(items) for name, items in lists.items()}
+        return {name: value for name, value in found.items() if value}
 
     def warned(self, *warnings: str) -> "Job":
         return replace(self, warnings=(*self.warnings, *warnings))

@@ -14,7 +14,7 @@ from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
-from langchain_core.runnables.config import ContextThreadPoolExecutor, run_in_executor
+from langchain_core.runnables.config import ContextThreadPoolExecutor, get_config_list, run_in_executor
 
 from quoth.answers import Answer
 from quoth.chains import (
@@ -24,6 +24,8 @@ from quoth.chains import (
     feedback,
     few_shot,
     implicit_rag,
+    keyphrases,
+    label_induced,
     reader,
     retrieval,
     review,
@@ -34,7 +36,7 @@ from quoth.chains.context import Context
 from quoth.chains.demonstrations import selectors_by_type
 from quoth.chains.job import Job, build_answer
 from quoth.chains.request import Request, check
-from quoth.chains.router import WITH_EXAMPLES, Router
+from quoth.chains.router import Router
 from quoth.chains.toolkit import Toolkit
 from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
@@ -49,9 +51,10 @@ from quoth.reviews import Review
 from quoth.tools.feedback import FeedbackTool
 from quoth.tools.judge.judge import Judge
 from quoth.tools.reader import Reader
+from quoth.trace_privacy import guarded
 from quoth.tracing import BatchStep
 
-Question = str | Mapping[str, Any] | Request
+Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
 Sourced = tuple[Answer, Callable[[], tuple[Document, ...]]]
 T = TypeVar("T")
@@ -62,6 +65,7 @@ _CHAT_STRATEGIES = {
     "zero_shot": zero_shot.build,
     "few_shot": few_shot.build,
     "feedback": feedback.build,
+    "label_induced": label_induced.build,
     "cot": cot.build,
     "implicit_rag": implicit_rag.build,
     "analogical": analogical.build,
@@ -105,11 +109,10 @@ class Quoth(Runnable[Question, Answer]):
         if not llm and self.settings.base_url:
             raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
         source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
-        labelled = [] if source is None else load_examples(source)
+        labelled = self.examples = [] if source is None else load_examples(source)
         selectors = selectors_by_type(labelled, self.settings.example_count, self.settings)
-        formats = dict.fromkeys(WITH_EXAMPLES, "conversation") if self.settings.example_format == "conversation" else {}
-        prompts = PromptLibrary(self.settings.prompt_dir, formats | self.settings.prompt_versions)
-        embedded = Reader(self.settings, prompts["reader"])
+        prompts = self.prompts = PromptLibrary(self.settings.prompt_dir, self.settings.pinned_prompts)
+        embedded = Reader(self.settings, prompts["reader"], prompts["subject"])
         indexer = Indexer(self.settings)
         self._judge = Judge(embedded, prompts["judge"], indexer)
 
@@ -127,10 +130,10 @@ class Quoth(Runnable[Question, Answer]):
             kit = Toolkit(self._llm, prompts, selectors, self.feedback_tool, context)
             self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
             self._strategies["vote"] = vote.build(self._strategies, self.settings)
+            self._strategies["keyphrases"] = keyphrases.build(self._strategies, prompts["keyphrases"])
         run, finish = BatchStep("run_strategy", self._run_strategies), RunnableLambda(build_answer)
         route = RunnableLambda(self.prepare, name="route")
         retrieve = RunnableLambda(retrieval.build(lambda: self.index, self.settings))
-        self._routed: Runnable[Job, Answer] = RunnableSequence(run, finish, name="Quoth")
         self._chain: Runnable[Question, Answer] = RunnableSequence(route, retrieve, run, finish, name="Quoth")
         sourced = RunnableLambda(_with_sources, name="build_answer")
         self._sourced: Runnable[Question, Sourced] = RunnableSequence(route, retrieve, run, sourced, name="Quoth")
@@ -142,8 +145,19 @@ class Quoth(Runnable[Question, Answer]):
             raise ConfigError(NO_INDEX)
         return self._index
 
+    @property
+    def has_llm(self) -> bool:
+        return self._llm is not None
+
+    @property
+    def model_name(self) -> str:
+        """The chat model's, or else the reader's."""
+        return self._llm.name if self._llm else self.settings.reader
+
     def prepare(self, question: Question) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it."""
+        if isinstance(question, Job):
+            return question
         request = check(question, has_index=self._index is not None)
         if not self.settings.definitions:
             request = replace(request, brief=replace(request.brief, definitions={}))
@@ -164,14 +178,15 @@ class Quoth(Runnable[Question, Answer]):
 
         def run(_: object, config: RunnableConfig) -> Review:
             found = review.answers(
-                loaded, jobs, lambda due: self._routed.batch(due, config), self.settings.min_confidence
+                loaded, jobs, lambda due: self._chain.batch([*due], config), self.settings.min_confidence
             )
             return review.concluded(loaded, opened, found, self.settings, self._models(found))
 
-        return RunnableLambda(run, name="review").invoke({"checklist": loaded.name, "record": opened.name}, config)
+        named = {"checklist": loaded.name, "record": opened.name}
+        return RunnableLambda(run, name="review").invoke(named, guarded(config, self.settings.trace_content))
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
-        return self._chain.invoke(input, config)
+        return self._chain.invoke(input, guarded(config, self.settings.trace_content))
 
     def batch(
         self,
@@ -182,7 +197,7 @@ class Quoth(Runnable[Question, Answer]):
         **kwargs: Any,
     ) -> list[Answer]:
         try:
-            return self._chain.batch(inputs, config, return_exceptions=return_exceptions)
+            return self._chain.batch(inputs, self._guarded(config, len(inputs)), return_exceptions=return_exceptions)
         except InputError:
             # LangChain does not say which input was at fault.
             for number, question in enumerate(inputs, 1):
@@ -206,7 +221,10 @@ class Quoth(Runnable[Question, Answer]):
 
     def with_sources(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Sourced]:
         """Like `answer_each`, and with each answer a function that gives the documents of its evidence."""
-        return self._each(self._sourced.batch, inputs, config)
+        return self._each(lambda chunk, own: self._sourced.batch(chunk, self._guarded(own, len(chunk))), inputs, config)
+
+    def _guarded(self, config: Configs, count: int) -> list[RunnableConfig]:
+        return [guarded(own, self.settings.trace_content) for own in get_config_list(config, count)]
 
     def _each(
         self, batch: Callable[[list[Question], Configs], list[T]], inputs: Iterable[Question], config: Configs
@@ -236,14 +254,16 @@ class Quoth(Runnable[Question, Answer]):
     def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         done = list(jobs)
         for name, strategy in self._strategies.items():
-            if group := [
-                index for index, job in enumerate(jobs) if job.route.strategy == name and job.request.documents
-            ]:
+            if group := [index for index, job in enumerate(jobs) if _runner(job) == name and job.request.documents]:
                 workers = configs[group[0]].get("max_concurrency") or self.settings.concurrency
                 limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
                 for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):
                     done[index] = job
         return done
+
+
+def _runner(job: Job) -> str:
+    return "keyphrases" if job.route.type == "keyphrases" and job.route.strategy != "reader" else job.route.strategy
 
 
 def _with_sources(job: Job) -> Sourced:

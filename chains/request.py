@@ -66,6 +66,11 @@ class Request:
         """The documents that the evidence's offsets refer to."""
         return self.selection.sources() if self.selection else self.documents
 
+    def for_trace(self, with_text: bool) -> dict[str, Any]:
+        if not with_text:
+            return {"documents": len(self.documents)}
+        return {"id": self.id, "question": self.question, "choices": self.choices, "documents": self.texts}
+
 
 def check(given: object, *, has_index: bool = False) -> Request:
     """Load the documents and refuse whatever cannot be asked, before any model runs."""
@@ -76,14 +81,15 @@ def check(given: object, *, has_index: bool = False) -> Request:
     if not isinstance(given, Mapping):
         raise InputError(f"expected a dictionary with a question and documents, not {type(given).__name__}.")
     fields = known_fields(given, _FIELDS)
-    question = _question(fields.get("question"))
     if isinstance(id := fields.get("id"), bool) or not isinstance(id, str | int | None):
         raise InputError("`id` must be text or a whole number.")
     check_encodable(str(id), "`id`")
     kind = one_of("type", fields["type"], TYPES) if "type" in fields else None
+    is_asked = kind != "keyphrases" or str(fields.get("question", "")).strip()
+    question = _question(fields.get("question")) if is_asked else ""
     strategy = one_of("strategy", fields["strategy"], STRATEGIES) if "strategy" in fields else None
     # An empty list of documents is refused even with an index, which holds more than its caller may have meant.
-    from_index = has_index and not fields.keys() & {"document", "documents"}
+    from_index = has_index and kind != "keyphrases" and not fields.keys() & {"document", "documents"}
     documents, choices = () if from_index else _documents(fields), _choices(fields.get("choices", ()), kind)
     conditions = Filter.of(fields.get("filter") if from_index else fields.get("filter") or None)
     return Request(
@@ -126,7 +132,7 @@ def _choices(given: object, kind: AnswerType | None) -> tuple[str, ...]:
         raise InputError("`choices` must be a list of texts, none of them empty.")
     if not given and kind != "choice":
         return ()
-    if kind in ("spans", "free"):
+    if kind in ("spans", "free", "keyphrases"):
         raise InputError(f"`choices` cannot be used with the type {kind}.")
     if not 2 <= len(given) <= MAX_CHOICES:
         raise InputError(f"`choices` must hold from 2 to {MAX_CHOICES} options, not {len(given)}.")

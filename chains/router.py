@@ -11,7 +11,8 @@ from quoth.errors import ConfigError
 from quoth.tools import questions
 
 _FILE_NAME = re.compile(r".{1,250}\.(?:txt|md|pdf|docx?|html?|csv|json)", re.IGNORECASE)
-WITH_EXAMPLES = ("few_shot", "feedback")
+WITH_EXAMPLES = ("few_shot", "feedback", "label_induced")
+_FOR_KEYPHRASES = ("reader", "zero_shot", *WITH_EXAMPLES)
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,17 @@ class Router:
         chosen = ((strategy, reason) for strategy, reason in overrides if strategy and strategy != "auto")
         strategy, reason = next(chosen, None) or self._default(kind, request.question)
         self._require_means(strategy)
+        if kind == "keyphrases" and strategy not in _FOR_KEYPHRASES:
+            raise ConfigError(f"the strategy {strategy} does not give keyphrases; use {', '.join(_FOR_KEYPHRASES)}.")
         return Route(kind, strategy, reason, warnings)
 
     def _default(self, kind: AnswerType, question: str) -> tuple[Strategy, str]:
         if not self._has_llm:
             return "reader", "no chat model is set"
-        if kind == "spans":
+        if kind in ("spans", "keyphrases"):
             if kind in self._example_types:
-                return "feedback", "spans, with labelled examples at hand"
-            return "zero_shot", "spans, with no labelled examples"
+                return "feedback", f"{kind}, with labelled examples at hand"
+            return "zero_shot", f"{kind}, with no labelled examples"
         if kind == "free":
             if questions.wants_explanation(question):
                 return "implicit_rag", "a how or why question"

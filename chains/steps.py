@@ -18,6 +18,7 @@ from quoth.prompts import Prompt
 from quoth.prompts.replies import Claim, UnreadableError, parse, without_practice
 from quoth.tools.grounding import Grounds
 from quoth.tools.judge.cues import is_negated
+from quoth.tools.keyphrases.presence import ranked
 
 NO_ROOM = "The prompt leaves no room for the document; raise context_window."
 SMALLEST_ROOM = 30 + PASSAGE_TOKENS
@@ -141,6 +142,8 @@ class ChatSteps:
     def locate_quotes(self, job: Job) -> Job:
         if not job.claim:
             return job
+        if job.half:
+            return replace(job, finding=ranked(job.claim.values, job.passages, job.request.texts))
         finding = _grounds(job).check(job.claim, job.route.type)
         if job.route.type == "verdict" and finding.values and finding.values != ("yes",):
             quotes = [quote.of(job.request.texts) for quote in finding.quoted]
@@ -154,7 +157,9 @@ class ChatSteps:
             choices = ", ".join(verdict.replace("_", " ") for verdict in job.request.choices or VERDICTS)
         else:
             choices = "\n".join(f"- {choice}" for choice in job.request.choices)
-        return "\n".join([self._prompt.fill(job.route.type, choices=choices), *self._context.notes(job)])
+        return "\n".join(
+            [job.instructions or self._prompt.fill(job.route.type, choices=choices), *self._context.notes(job)]
+        )
 
     def framed(self, job: Job, user: str) -> tuple[BaseMessage, ...]:
         system = self._context.system(job, self._prompt.fill("system"))

@@ -29,4 +29,6 @@ class Toolkit:
         if wording != "default" and prompt in _DESCRIBED:
             system = "" if wording == "none" else self.prompts["task"].parts[wording]
             chosen = Prompt(f"{chosen.label}+task:{wording}", {**chosen.parts, "system": system})
+        if prompt == "feedback" and self.context.settings.feedback_source == "random":
+            chosen = Prompt(f"{chosen.label}+random", chosen.parts)
         return ChatSteps(self.model, chosen, context=self.context, **options)

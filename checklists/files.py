@@ -110,7 +110,7 @@ def _choices(fields: Mapping[str, Node]) -> tuple[AnswerType, tuple[str, ...]]:
     if "type" in fields:
         name = fields["type"].text("`type`")
         with at(fields["type"].place):
-            kind = one_of("type", name, TYPES)
+            kind = one_of("type", name, [kind for kind in TYPES if kind != "keyphrases"])
     if "choices" not in fields:
         if kind == "choice":
             raise fields["type"].fault("a choice needs `choices`.")

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, Field, field_serializer
 from pydantic_core import to_jsonable_python
 
-AnswerType = Literal["spans", "verdict", "choice", "free"]
+AnswerType = Literal["spans", "verdict", "choice", "free", "keyphrases"]
 Status = Literal["answered", "not_found", "failed"]
 Reason = Literal["absent", "unsure", "unverified"]
 Origin = Literal["quoted", "retrieved"]
@@ -76,3 +76,10 @@ class Answer(BaseModel):
     usage: Usage = Field(default_factory=Usage)
     flags: list[Flag] = Field(default_factory=list)
     votes: list[Vote] = Field(default_factory=list)
+
+    def for_trace(self, with_text: bool) -> dict[str, Any]:
+        if with_text:
+            return self.model_dump(mode="json")
+        names = {"type", "status", "reason", "confidence", "coverage", "strategy", "prompt", "usage", "flags"}
+        counts = {name: len(getattr(self, name)) for name in ("values", "evidence", "warnings")}
+        return self.model_dump(include=names, exclude_none=True) | counts

@@ -16,7 +16,7 @@ from quoth.answers import TYPES, AnswerType
 from quoth.errors import ConfigError, InputError, nearest, unknown
 from quoth.rows import read_text
 
-Voter = Literal["reader", "zero_shot", "few_shot", "feedback", "cot", "analogical", "implicit_rag"]
+Voter = Literal["reader", "zero_shot", "few_shot", "feedback", "label_induced", "cot", "analogical", "implicit_rag"]
 Strategy = Literal["auto", Voter, "all_questions", "vote"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
 # "time" is a verdict or a choice about time, order or duration.
@@ -61,6 +61,8 @@ class Settings(BaseModel):
     example_order: Order = "similar_last"
     example_format: Literal["fields", "conversation"] = "fields"
     task_description: Literal["default", "none", "brief", "detailed", "expert"] = "default"
+    feedback_set: Literal["all", "correct", "incorrect", "missed"] = "all"
+    feedback_source: Literal["reader", "random"] = "reader"
     seed: int = 0
     prompt_dir: Path | None = None
     prompt_versions: dict[str, str] = Field(default_factory=dict)
@@ -100,6 +102,13 @@ class Settings(BaseModel):
 
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("quoth"))
     cache_replies: bool = False
+    trace_content: bool = False
+
+    @property
+    def pinned_prompts(self) -> dict[str, str]:
+        """`prompt_versions`, with the versions that other settings stand for."""
+        implied = dict.fromkeys(("few_shot", "feedback"), "conversation") if self.example_format != "fields" else {}
+        return implied | self.prompt_versions | ({"feedback": self.feedback_set} if self.feedback_set != "all" else {})
 
     @property
     def reranking(self) -> Reranker:
@@ -157,6 +166,10 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
     settings = Settings(**merged)
     if settings.extract_min_words > settings.extract_max_words:
         raise ConfigError(f"extract_min_words: {settings.extract_min_words} is more than extract_max_words.")
+    if settings.feedback_set != "all" and (
+        settings.example_format != "fields" or "feedback" in settings.prompt_versions
+    ):
+        raise ConfigError("feedback_set has a template of its own; leave out example_format and prompt_versions.")
     if settings.embeddings_url and not settings.embeddings:
         raise ConfigError("embeddings_url is set but embeddings is not; name the server's model, as in openai:NAME.")
     return settings

@@ -37,3 +37,7 @@ class Review(BaseModel):
     needs_review: dict[str, str] = Field(default_factory=dict, description="Why a person should look, by question id.")
     warnings: list[str] = Field(default_factory=list)
     audit: Audit
+
+    def for_trace(self, with_text: bool) -> dict[str, Any]:
+        counts = {"answers": len(self.answers), "needs_review": len(self.needs_review)}
+        return self.model_dump(mode="json") if with_text else counts

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,9 +64,9 @@ def known_fields(fields: Mapping[Any, Any], known: Collection[str]) -> dict[str,
     return kept
 
 
-def json_rows(path: Path) -> Iterator[Row]:
+def json_rows(path: Path, read: Callable[[Path], str] = read_text) -> Iterator[Row]:
     # Not splitlines(): U+2028 and form feeds are legal inside a JSON string.
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(read(path).split("\n"), 1):
         if line.strip():
             place = f"{path}, line {number}"
             with at(place):
@@ -76,8 +76,8 @@ def json_rows(path: Path) -> Iterator[Row]:
             yield Row(place, fields)
 
 
-def csv_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
-    """The rows below the first line that names every `required` column. That line gives the separator."""
+def csv_rows(path: Path, *required: Collection[str]) -> Iterator[Row]:
+    """The rows below the first line that names all the columns of one of `required`. It gives the separator."""
     lines = io.StringIO(read_text(path)).readlines()
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     skipped, separator, header = _find_header(path, lines, required)
@@ -100,13 +100,13 @@ def _names(cells: list[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _find_header(path: Path, lines: list[str], required: Collection[str]) -> tuple[int, str, list[str]]:
+def _find_header(path: Path, lines: list[str], required: Sequence[Collection[str]]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines, 1):
         for separator in ",;\t|":
             header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
-            if set(required) <= set(header):
+            if any(set(columns) <= set(header) for columns in required):
                 twice = [name for name in header if name and header.count(name) > 1]
                 if twice:
                     raise InputError(f"{path}, line {number}: the column {twice[0]!r} is given twice.")
                 return number, separator, header
-    raise InputError(f"{path}: no header line with the columns {' and '.join(required)}.")
+    raise InputError(f"{path}: no header line with the columns {' and '.join(required[0])}.")

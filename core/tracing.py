@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from langchain_core.runnables import Runnable, RunnableConfig
-from langchain_core.runnables.config import run_in_executor
+from langchain_core.runnables.config import run_in_executor, var_child_runnable_config
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -32,7 +32,13 @@ class BatchStep(Runnable[In, Out]):
         **kwargs: Any,
     ) -> list[Out]:
         def run(inputs: list[In], config: list[RunnableConfig]) -> list[Exception | Out]:
-            return list(self._function(inputs, config))
+            # `with_config` merges in the config of the context, which here is still that of whatever called the batch.
+            # Steps would hang in the wrong place, and reach a host's tracer with all their text.
+            token = var_child_runnable_config.set(None)
+            try:
+                return list(self._function(inputs, config))
+            finally:
+                var_child_runnable_config.reset(token)
 
         return self._batch_with_config(run, inputs, config, return_exceptions=return_exceptions)  # type: ignore[arg-type]
 

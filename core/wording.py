@@ -35,3 +35,21 @@ def outcome(answer: Answer) -> str:
     if answer.status != "answered":
         return "failed" if answer.status == "failed" else f"not found ({answer.reason})"
     return "not applicable" if answer.values == ["not_applicable"] else "; ".join(answer.values)
+
+
+def is_percentage(score: str) -> bool:
+    """Each score keeps the scale of its official script."""
+    return score.startswith(("exact_match", "overlap", "f1", "recall@"))
+
+
+def figure(score: str, value: float | None, sign: str = "") -> str:
+    return "" if value is None else f"{value:{sign}.{2 if is_percentage(score) else 3}f}"
+
+
+def with_interval(score: str, value: float, low: float | None, high: float | None, *, signed: bool = False) -> str:
+    """A signed one is a difference, which is starred if its interval leaves out 0."""
+    sign = "+" * signed
+    if low is None or high is None:
+        return figure(score, value, sign)
+    star = " *" * (signed and (low > 1e-9 or high < -1e-9))
+    return f"{figure(score, value, sign)} [{figure(score, low, sign)}, {figure(score, high, sign)}]{star}"

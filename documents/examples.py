@@ -37,7 +37,7 @@ def load_examples(source: ExampleSource) -> list[Example]:
     if isinstance(source, str | PathLike):
         file = Path(source)
         is_table = file.suffix.lower() in (".csv", ".tsv")
-        rows = csv_rows(file, ("question", "answers")) if is_table else json_rows(file)
+        rows = csv_rows(file, ("question", "answers"), ("type", "answers")) if is_table else json_rows(file)
         examples = [_example(row, file.parent, is_table) for row in rows]
     else:
         examples = [
@@ -51,27 +51,32 @@ def load_examples(source: ExampleSource) -> list[Example]:
 
 def _example(row: Row, folder: Path, is_table: bool) -> Example:
     with at(row.place):
-        if not isinstance(row.fields, Mapping):
-            raise InputError("expected a dictionary with a question, a document and answers.")
-        # A column of the user's own, such as `tile`, is not taken for a misspelt title.
-        title = next((value for key, value in row.fields.items() if str(key).strip().lower() == "title"), None)
-        fields = known_fields(row.fields, _FIELDS)
-        if "answers" not in fields:
-            raise InputError("`answers` is missing; give [] if the document does not say.")
-        if "path" in fields and "document" not in fields:
-            fields["document"] = load(folder / _text(fields, "path")).page_content
-        answers, evidence, choices = (_texts(fields, name, is_table) for name in ("answers", "evidence", "choices"))
-        type = one_of("type", fields["type"], TYPES) if "type" in fields else None
-        if type == "verdict":
-            spelt = {"true": "yes", "false": "no", "n/a": "not_applicable"}
-            answers = tuple(one_of("verdict", spelt.get(a.lower(), a), VERDICTS) for a in answers)
-        if type not in (None, "spans") and len(answers) > 1:
-            raise InputError(f"a {type} has one answer, not {len(answers)}.")
-        id = str(fields["id"]) if "id" in fields else None
-        question, document = _text(fields, "question").strip(), _text(fields, "document")
-        title = title.strip() if isinstance(title, str) else ""
-        check_encodable(title, "`title`")
-        return Example(question, document, answers, type, evidence, choices, id, title or None)
+        return example_of(row.fields, folder, is_table)
+
+
+def example_of(given: Mapping[str, Any], folder: Path = Path(), is_table: bool = False) -> Example:
+    if not isinstance(given, Mapping):
+        raise InputError("expected a dictionary with a question, a document and answers.")
+    # A column of the user's own, such as `tile`, is not taken for a misspelt title.
+    title = next((value for key, value in given.items() if str(key).strip().lower() == "title"), None)
+    fields = known_fields(given, _FIELDS)
+    if "answers" not in fields:
+        raise InputError("`answers` is missing; give [] if the document does not say.")
+    if "path" in fields and "document" not in fields:
+        fields["document"] = load(folder / _text(fields, "path")).page_content
+    answers, evidence, choices = (_texts(fields, name, is_table) for name in ("answers", "evidence", "choices"))
+    type = one_of("type", fields["type"], TYPES) if "type" in fields else None
+    if type == "verdict":
+        spelt = {"true": "yes", "false": "no", "n/a": "not_applicable"}
+        answers = tuple(one_of("verdict", spelt.get(a.lower(), a), VERDICTS) for a in answers)
+    if type not in (None, "spans", "keyphrases") and len(answers) > 1:
+        raise InputError(f"a {type} has one answer, not {len(answers)}.")
+    id = str(fields["id"]) if "id" in fields else None
+    is_asked = type != "keyphrases" or str(fields.get("question", "")).strip()
+    question, document = _text(fields, "question").strip() if is_asked else "", _text(fields, "document")
+    title = title.strip() if isinstance(title, str) else ""
+    check_encodable(title, "`title`")
+    return Example(question, document, answers, type, evidence, choices, id, title or None)
 
 
 def _text(fields: Mapping[str, Any], name: str) -> str:

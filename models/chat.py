@@ -4,7 +4,8 @@ import math
 import re
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from langchain_core.exceptions import ContextOverflowError
@@ -41,6 +42,19 @@ class Reply(NamedTuple):
     usage: Usage
 
 
+class Call(NamedTuple):
+    """A call that is about to be made, with an estimate of its prompt's tokens and the most that its reply may have."""
+
+    send: Callable[[], Reply]
+    prompt_tokens: int
+    reply_tokens: int
+    questions: int
+
+
+# Counts calls, and may refuse one or answer in the model's place.
+Meter = Callable[[Call], Reply]
+
+
 def estimated_tokens(text: str) -> int:
     """An estimate on the high side, because providers' tokenizers differ and some need a download.
 
@@ -60,7 +74,8 @@ class ChatModel:
         self.name = llm if isinstance(llm, str) else type(llm).__name__
         stated = getattr(self._model, "num_ctx", None) or (self._model.profile or {}).get("max_input_tokens")
         window = settings.context_window or stated or providers.DEFAULT_CONTEXT_WINDOW
-        self.prompt_budget: int = window - providers.reply_budget(settings, window)
+        self._reply_budget = providers.reply_budget(settings, window)
+        self.prompt_budget: int = window - self._reply_budget
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         rate = settings.requests_per_second
         self._limiter = rate and InMemoryRateLimiter(requests_per_second=rate, check_every_n_seconds=0.02)
@@ -76,9 +91,15 @@ class ChatModel:
             window,
         ]
 
-    def call(self, messages: Sequence[BaseMessage], config: RunnableConfig) -> Reply:
+    def call(self, messages: Sequence[BaseMessage], config: RunnableConfig, questions: int = 1) -> Reply:
+        """Through the Meter that `config` holds under "meter", if any. `questions` is how many the prompt asks."""
         if self._cache and isinstance(text := self._cache.get(self._key(messages)), str):
             return Reply(text, False, Usage(cached_calls=1))
+        send = partial(self._send, messages, config)
+        meter: Meter | None = config.get("configurable", {}).get("meter")
+        return meter(Call(send, prompt_size(messages), self._reply_budget, questions)) if meter else send()
+
+    def _send(self, messages: Sequence[BaseMessage], config: RunnableConfig) -> Reply:
         message = self._invoke(messages, config)
         stops = {str(message.response_metadata.get(field)).lower() for field in _STOP_FIELDS}
         if stops & {"content_filter", "refusal"}:

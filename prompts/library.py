@@ -1,7 +1,7 @@
 """Load `<name>/<version>.yaml`: a mapping from the name of a part to its template."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from string import Formatter
@@ -41,6 +41,9 @@ class PromptLibrary:
 
     def __getitem__(self, name: str) -> Prompt:
         return self._prompts[name]
+
+    def __iter__(self) -> Iterator[Prompt]:
+        return iter(self._prompts.values())
 
 
 def _check_folder(folder: Path, names: list[str]) -> None:

@@ -74,7 +74,7 @@ def parse(
     cut_off: bool = False,
 ) -> Claim:
     """Read a reply. `cut_off` says that the provider stopped it, so its last words may be incomplete."""
-    text = _FENCE.sub("", _without_thinking(reply.replace("\r\n", "\n")))
+    text = _FENCE.sub("", without_thinking(reply.replace("\r\n", "\n")))
     text = _BOXED.sub(r"\1", text)
     if cut_off:
         text = text.rpartition("\n")[0]
@@ -117,7 +117,7 @@ def without_practice(reply: str, cut_off: bool) -> str:
     return _PRACTICE.sub("", reply, count=_PRACTICE_PAIRS) if len(_PRACTICE.findall(reply)) > 1 else reply
 
 
-def _without_thinking(reply: str) -> str:
+def without_thinking(reply: str) -> str:
     marks = list(_THINKING.finditer(reply))
     if marks and not marks[-1][1]:
         raise UnreadableError("it ends while the model is still thinking")

@@ -16,6 +16,7 @@ from quoth.retrievers.filters import Filter, both
 from quoth.retrievers.index.models import Models
 from quoth.retrievers.index.snapshot import Scope
 from quoth.retrievers.members import BM25Retriever, ChromaRetriever, ColBERTRetriever, Member
+from quoth.trace_privacy import guarded
 
 MAX_QUERY_CHARACTERS = 10_000
 # The usual 60 suits long lists. With it, a passage that is tenth twice beats one that is first once.
@@ -43,6 +44,12 @@ class EnsembleRetriever(BaseRetriever):
     within: Callable[[Filter | None, Callable[[Scope], Any]], Any]
     k: int = 5
     filter: Any = None
+
+    def invoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
+        return super().invoke(input, guarded(config, self.settings.trace_content), **kwargs)
+
+    async def ainvoke(self, input: str, config: RunnableConfig | None = None, **kwargs: Any) -> list[Document]:
+        return await super().ainvoke(input, guarded(config, self.settings.trace_content), **kwargs)
 
     def _get_relevant_documents(
         self,

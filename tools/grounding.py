@@ -25,6 +25,9 @@ class Grounds:
     def holds(self, quote: str) -> bool:
         return any(self._occurrences(quote))
 
+    def first(self, quote: str) -> Passage | None:
+        return next(self._occurrences(quote), None)
+
     def check(self, claim: Claim, type: AnswerType) -> Finding:
         if claim.conflict:
             sides = dict.fromkeys(filter(None, (self._place(quote, "") for quote in claim.quotes)))

@@ -17,6 +17,7 @@ from quoth.retrievers.index.entries import Card, Stored
 from quoth.retrievers.index.models import Models
 from quoth.retrievers.index.store import Store
 from quoth.retrievers.index.writing import Writing
+from quoth.storage import digest
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -100,6 +101,10 @@ class Index:
     def sources(self) -> list[str]:
         """The source of each document."""
         return sorted(card.source for card in self._store.cards())
+
+    def fingerprint(self) -> str:
+        """The same for two indexes that hold the same documents."""
+        return digest(sorted(card.fingerprint for card in self._store.cards()))
 
     def search(
         self, query: str, k: int = 5, *, filter: Conditions = None, config: "RunnableConfig | None" = None

@@ -82,3 +82,46 @@ def test_the_conversation_format_has_no_fields_and_shows_the_title(scripted, str
     assert (answer.prompt, answer.values) == (f"{strategy}@conversation", ["Warfarin"])
     assert "Question:" not in model.prompts[0]
     assert all(part in model.prompts[0] for part in ("Title: Ward 3", '"Which {pills}?"', "1. Aspirin"))
+
+
+SIGNED = [
+    {"question": "Who signed?", "document": "Ann Lee and Bo Day signed it on Monday.", "answers": ["Ann Lee", "Cy"]}
+]
+WHO = {"question": "Who paid?", "documents": ["Di paid."]}
+
+
+def test_a_clue_is_written_once_for_each_example(scripted):
+    model = scripted("Clue: look before {signed}.", "Clue: Di is said to have paid.\nAnswer:\n1. Di")
+    qa = Quoth(model, examples=SIGNED, strategy="label_induced")
+    answers = [qa.invoke(WHO), qa.invoke(WHO)]
+    assert [(a.values, a.strategy, a.usage.calls) for a in answers] == [(["Di"], "label_induced", n) for n in (2, 1)]
+    assert "1. Ann Lee\n2. Cy" in model.prompts[0]
+    assert "Clue: look before {signed}.\nAnswer:\n1. Ann Lee" in model.prompts[1]
+
+
+def test_without_its_clue_a_question_fails(scripted):
+    answer = Quoth(scripted(OSError("down")), examples=SIGNED, strategy="label_induced").invoke(WHO)
+    assert (answer.status, answer.strategy) == ("failed", "label_induced")
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("correct", "Correct: Ann Lee"), ("incorrect", "Incorrect: Bo Day"), ("missed", "Missed: Cy")]
+)
+def test_feedback_with_one_set_only(scripted, name, line):
+    model = scripted("1. Di")
+    assert Quoth(model, examples=SIGNED, feedback_set=name).invoke(WHO).prompt == f"feedback@{name}"
+    assert [own for own in model.prompts[0].split("\n") if own.startswith(("Correct", "Incorrect", "Missed"))] == [line]
+
+
+def test_random_feedback_is_seeded_and_needs_no_reader(scripted):
+    model = scripted("1. Di")
+    for seed in (0, 0, 1, 2, 3):
+        answer = Quoth(model, examples=SIGNED, feedback_source="random", seed=seed, reader="none").invoke(WHO)
+    assert (answer.prompt, model.prompts[0] == model.prompts[1], len(set(model.prompts)) > 2) == (
+        "feedback@v1+random",
+        True,
+        True,
+    )
+    for prompt in model.prompts:
+        wrong = prompt.partition("Incorrect: ")[2].partition("\n")[0]
+        assert all(span == "none" or span in SIGNED[0]["document"] for span in wrong.split("; "))

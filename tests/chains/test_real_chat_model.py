@@ -58,6 +58,15 @@ def test_no_strategy_crashes_or_yields_a_false_quote(strategy, server, root):
     assert all(value in TEXT for value in answers[0].values)
 
 
+def test_keyphrases_with_clues(server):
+    examples = [{"type": "keyphrases", "document": "Bread needs yeast.", "answers": ["yeast", "baking"]}]
+    qa = Quoth(**server, strategy="label_induced", examples=examples, max_tokens=24, timeout=180)
+    answer = qa.invoke({"type": "keyphrases", "documents": [TEXT]})
+    assert answer.usage.calls > 1, answer.error
+    assert answer.status != "failed" or "could not be read" in answer.error
+    assert all(TEXT[piece.start : piece.end] == piece.text for piece in answer.evidence)
+
+
 @pytest.mark.parametrize("strategy", ["analogical", "all_questions", "vote"])
 def test_a_review_never_decides_on_what_the_model_did_not_answer(strategy, server):
     Path("drugs.yaml").write_text(

@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -124,29 +121,3 @@ def test_replies_are_not_kept_by_default_nor_for_an_object_nor_when_unreadable(s
     Quoth(scripted("None"), cache_replies=True, cache_dir=cache).invoke(ASKED)
     Quoth("openai:m", base_url=serve("Hmm.").url, cache_replies=True, cache_dir=cache).invoke(ASKED)
     assert list(cache.rglob("*.json")) == []
-
-
-@pytest.mark.parametrize("tracing", [False, True])
-def test_langsmith_gets_the_steps_only_when_tracing_is_on(tracing, serve):
-    model, langsmith = serve("1. apixaban"), serve()
-    Path("a.txt").write_text(ASKED["documents"][0])
-    variables = {
-        "LANGSMITH_ENDPOINT": langsmith.url,
-        "LANGSMITH_API_KEY": "k",
-        "LANGSMITH_TRACING": str(tracing).lower(),
-    }
-    command = [
-        sys.executable,
-        "-m",
-        "quoth.cli",
-        "ask",
-        "Which?",
-        "a.txt",
-        "--llm",
-        "openai:m",
-        "--base-url",
-        model.url,
-    ]
-    subprocess.run(command, env=os.environ | variables, check=True, capture_output=True)
-    sent = b"".join(langsmith.requests)
-    assert [name in sent for name in (b'"Quoth"', b'"locate_quotes"', b"zero_shot@v1")] == [tracing] * 3

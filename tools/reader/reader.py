@@ -12,15 +12,19 @@ from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
 from quoth.documents.windows import Passage, entire, windows
 from quoth.models.conversion import identity
+from quoth.models.encoder import Encoder
 from quoth.models.t5 import T5
-from quoth.prompts import Prompt
+from quoth.prompts import Prompt, PromptLibrary
 from quoth.retrievers.passages import best_first
 from quoth.storage import digest
 from quoth.tools.findings import Finding
+from quoth.tools.keyphrases import picking
+from quoth.tools.keyphrases.presence import opening
 from quoth.tools.reader import options, ranked, spans
 from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.free import as_free
 from quoth.tools.reader.query import Query
+from quoth.tools.reader.view import view
 
 # In tokens. T5 was trained on 512, but a somewhat longer text is read whole, so that its lists are not parted.
 _WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
@@ -34,8 +38,10 @@ Task = tuple[Query, Sequence[Passage]]
 class Reader:
     """The model is loaded when it is first needed, so a program that only uses a chat model never pays for it."""
 
-    def __init__(self, settings: Settings, prompt: Prompt) -> None:
+    def __init__(self, settings: Settings, prompt: Prompt, subject: Prompt | None = None) -> None:
         self.settings, self.prompt = settings, prompt
+        self.subject = subject or PromptLibrary(settings.prompt_dir, settings.prompt_versions)["subject"]
+        self._encoder: Encoder | None = None
         self._calibration = Calibration.load()
         self._model: T5 | None = None
         self._loading = threading.Lock()
@@ -46,6 +52,12 @@ class Reader:
             self._model = self._model or T5(self.settings)
             return self._model
 
+    @property
+    def encoder(self) -> Encoder:
+        with self._loading:
+            self._encoder = self._encoder or Encoder(self.settings)
+            return self._encoder
+
     @cached_property
     def identity(self) -> str:
         """Differs between readers that may answer differently."""
@@ -55,6 +67,7 @@ class Reader:
             settings.reader_max_windows,
             self.prompt.parts,
             self._calibration.coefficients,
+            (settings.encoder, self.subject.parts, picking.fitted().coefficients),
         )
         return digest(identity(settings.reader), how)
 
@@ -69,14 +82,16 @@ class Reader:
                 cuts = windows(text, self.model.size, _WINDOW, _OVERLAP)
             found += [Passage(part.document, span.shifted(part.span.start)) for span in cuts]
         if len(found) > self.settings.reader_max_windows and not self.settings.thorough:
-            wanted = " ".join([query.question, *query.choices])
+            wanted = opening(query.texts) if query.type == "keyphrases" else " ".join([query.question, *query.choices])
             found = sorted(best_first(wanted, found, query.texts)[: self.settings.reader_max_windows])
         return tuple(found)
 
     def read(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
-        scored = iter(self._score([task for task in tasks if task[0].options]))
-        listed = iter(self._list([task for task in tasks if not task[0].options]))
-        results = [next(scored if query.options else listed) for query, _ in tasks]
+        ways = [self._pick if q.type == "keyphrases" else self._score if q.options else self._list for q, _ in tasks]
+        done = {
+            way: iter(way([task for task, own in zip(tasks, ways, strict=True) if own == way])) for way in set(ways)
+        }
+        results = [next(done[way]) for way in ways]
         return [(self._finished(task, finding), usage) for task, (finding, usage) in zip(tasks, results, strict=True)]
 
     def _list(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
@@ -90,6 +105,15 @@ class Reader:
             usage = self._usage(asked, [found[0].text for found in beams])
             results.append((as_free(query, finding) if query.type == "free" else finding, usage))
         return results
+
+    def _pick(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
+        """The subject is asked of the first window alone."""
+        prompts = [self.subject.fill("user", document=view(q.texts[p[0].document], p[0].span)) for q, p in tasks]
+        replies = self.model.generate(prompts, picking.BEAMS, picking.REPLY_TOKENS)
+        return [
+            (picking.conclude(passages, query.texts, beams, self.encoder), self._usage([prompt], [beams[0].text]))
+            for (query, passages), prompt, beams in zip(tasks, prompts, replies, strict=True)
+        ]
 
     def _score(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
         pairs = [[options.pairs(query, p, self.prompt) for p in passages] for query, passages in tasks]

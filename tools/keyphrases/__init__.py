@@ -1,0 +1,1 @@
+"""Keyphrases: which stand in a text, and how the embedded models pick them."""
