@@ -22,7 +22,7 @@ from quoth.config import Settings
 from quoth.documents.examples import Example, load_examples
 from quoth.documents.windows import entire
 from quoth.evals import squad, squad_open
-from quoth.evals.datasets import sampled
+from quoth.evals.cases import sampled
 from quoth.models.t5 import Beam
 from quoth.progress import counted
 from quoth.prompts import PromptLibrary

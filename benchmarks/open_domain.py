@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from quoth.evals import squad
-from quoth.evals.datasets import sampled
+from quoth.evals.cases import sampled
 
 QUOTH = [sys.executable, "-m", "quoth.cli"]
 

@@ -13,7 +13,8 @@ from pathlib import Path
 from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.evals import squad, squad_open
-from quoth.evals.datasets import sampled
+from quoth.evals.cases import sampled
+from quoth.evals.tallies import total
 from quoth.retrievers import Index
 
 SETUPS = [
@@ -30,8 +31,8 @@ def measure(index: Index, questions: Sequence[Example]) -> tuple[dict[str, float
     """The recall, and the seconds for one search once the models are loaded."""
     index.search("warm")
     began = time.perf_counter()
-    ranks = [squad_open.rank(index, example) for example in questions]
-    return squad_open.recall(ranks), (time.perf_counter() - began) / len(questions)
+    ranks = [squad_open.rank(index, example.question, example.document) for example in questions]
+    return total(map(squad_open.recall, ranks)), (time.perf_counter() - began) / len(questions)
 
 
 def main(file: str, folder: str, count: str = "1000") -> None:

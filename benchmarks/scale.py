@@ -26,7 +26,7 @@ from langchain_core.embeddings import Embeddings
 from quoth.config import Settings
 from quoth.documents.sentences import sentences
 from quoth.evals import squad
-from quoth.evals.datasets import sampled
+from quoth.evals.cases import sampled
 from quoth.retrievers import Index
 from quoth.retrievers.index.cutting import size
 

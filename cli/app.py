@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import quoth
-from quoth.cli import ask, cache, evaluate, index, review
+from quoth.cli import ask, cache, compare, evaluate, experiment, index, keyphrases, review
 from quoth.cli.terminal import printable
 from quoth.errors import QuothError
 
@@ -17,9 +17,13 @@ _INTERRUPTED = 130
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("ask")(ask.ask)
 app.command("review")(review.review)
+app.command("keyphrases")(keyphrases.keyphrases)
 app.command("index")(index.index)
 app.command("search")(index.search)
 app.command("eval")(evaluate.evaluate)
+app.command("experiment")(experiment.experiment)
+app.command("compare")(compare.compare)
+app.command("score")(evaluate.score)
 app.add_typer(cache.app, name="cache")
 
 

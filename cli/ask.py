@@ -40,6 +40,7 @@ def ask(
     thorough: options.Thorough = None,
     index: options.Index = None,
     filter: options.Filter = None,
+    trace: options.Trace = False,
 ) -> None:
     """Answer a question about one or more files, or from an index."""
     if batch and question is not None:
@@ -60,6 +61,7 @@ def ask(
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
+    from quoth.cli.trace import printing
     from quoth.documents import load_all
     from quoth.retrievers.filters import Filter, both
 
@@ -84,7 +86,9 @@ def ask(
                 request = qa.prepare(_completed(fields, shared, documents, batch.parent)).request
                 # A row may narrow the command's filter, and never widen it.
                 rows.append(replace(request, filter=both(conditions, request.filter)))
-        for row, (answer, sources) in enumerate(counted(qa.with_sources(rows), len(rows), "Answering"), 1):
+        for row, (answer, sources) in enumerate(
+            counted(qa.with_sources(rows, printing(trace)), len(rows), "Answering"), 1
+        ):
             terminal.print_json(answer)
             terminal.print_notes(answer, f"question {row}: ")
             asked.append((answer, sources() if html else ()))
@@ -92,7 +96,7 @@ def ask(
         request = qa.prepare(
             {"question": question, "documents": documents or None, "filter": conditions, **shared}
         ).request
-        [(answer, sources)] = qa.with_sources([request])
+        [(answer, sources)] = qa.with_sources([request], printing(trace))
         asked.append((answer, sources()))
         if json:
             terminal.print_json(answer)

@@ -32,3 +32,15 @@ Filter = Annotated[
 ]
 Retriever = Annotated[str | None, typer.Option(metavar="NAME", help="One of ensemble, bm25, dense, colbert.")]
 Reranker = Annotated[str | None, typer.Option(metavar="NAME", help="One of cross_encoder, colbert, none.")]
+Trace = Annotated[bool, typer.Option("--trace", help="Print each question's steps on standard error.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only N questions, agreements or records.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="Draw the --limit at random. Also seeds the examples.")]
+Repeats = Annotated[int | None, typer.Option(metavar="N", min=1, help="Run N times, without the cache of replies.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Count the chat model's calls and tokens, and send nothing.")]
+MaxCalls = Annotated[int | None, typer.Option(metavar="N", min=0, help="Stop after this many calls of the chat model.")]
+MaxTotalTokens = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="Stop before its prompts and replies could exceed this many.")
+]
+LangSmith = Annotated[
+    bool, typer.Option("--langsmith", help="Upload the data set and record an experiment. Needs trace_content.")
+]

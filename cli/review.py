@@ -31,6 +31,7 @@ def review(
     base_url: options.BaseUrl = None,
     config: options.Config = None,
     json: options.Json = False,
+    trace: options.Trace = False,
 ) -> None:
     """Put a checklist to a record, and show the words behind each answer."""
     outputs.check_writable([html, csv], [Path(checklist), *paths])
@@ -38,6 +39,7 @@ def review(
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Checklist, Quoth, Review
     from quoth.cli import spreadsheet, table
+    from quoth.cli.trace import printing
     from quoth.documents import Record
     from quoth.web.report import Refused, review_html
 
@@ -59,7 +61,7 @@ def review(
             print(jsonlib.dumps(refused._asdict()) if json else line, flush=True)
             continue
         with nullcontext() if each or not sys.stderr.isatty() else activity("Reviewing"):
-            results.append(done := qa.review(loaded, record))
+            results.append(done := qa.review(loaded, record, printing(trace)))
         shown += [(done, record)] if html else []
         if json:
             print(jsonlib.dumps(done.model_dump(mode="json")), flush=True)

@@ -35,10 +35,11 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
     from quoth.documents.spans import Span
 
     console = Console(highlight=False)
-    console.print(Text(printable(answer.question), "bold"))
+    console.print(Text(printable(answer.question or "Keyphrases"), "bold"))
     doubtful = bool(answer.values) and answer.confidence is not None and answer.confidence < 0.5
-    for value in answer.values:
-        console.print(Text(f"  {printable(value)}", "bold yellow" if doubtful else "bold green"))
+    for number, value in enumerate(answer.values):
+        remark = " (not in the text)" * (answer.type == "keyphrases" and number >= len(answer.evidence))
+        console.print(Text(f"  {printable(value)}{remark}", "bold yellow" if doubtful or remark else "bold green"))
     if doubtful:
         console.print(Text("  (low confidence: this may be wrong or incomplete)", "yellow"))
     if answer.status == "failed":

@@ -1,66 +1,116 @@
-"""Each data set as one shape: how many answers it takes, how to get them, and how to score them."""
+"""The data sets that `quoth eval` knows: how each is read, asked and marked."""
 
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
 
 from quoth.answers import Answer
-from quoth.chains.quoth import Quoth
 from quoth.checklists import Checklist
-from quoth.evals import contractnli, multispanqa, records, runs, squad, squad_open, trialgpt
+from quoth.documents.examples import Example, load_examples
+from quoth.errors import InputError, at, one_of
+from quoth.evals import bags, contractnli, custom, drop, inspec, keyphrases, multispanqa, records, squad, trialgpt
+from quoth.evals.cases import Case, Task, case_of, named, sampled, values_of
+from quoth.evals.names import DATASETS
+from quoth.evals.squad_open import Corpus
+from quoth.evals.tallies import Tally
 
-T = TypeVar("T")
+_EXACT_AND_F1 = ("f1", "exact_match")
+_KEYPHRASES = tuple(f"macro_avg_f1@{cut}_{kind}" for kind in ("present", "absent") for cut in "5M")
+_VERDICTS = ("accuracy", "weighted_f1", "macro_f1")
 
 
-class Task(NamedTuple):
-    size: int
-    answers: Callable[[Quoth], Iterator[Answer]]
-    score: Callable[[Sequence[Answer]], dict[str, float]]
-
-
-def sampled(items: Sequence[T], limit: int | None, seed: int | None) -> Sequence[T]:
-    """The first `limit`, or with a seed as many at random. A smaller sample is the start of a larger one."""
-    return (items if seed is None or limit is None else random.Random(seed).sample(items, len(items)))[:limit]
+def name_of(given: object) -> str:
+    return one_of("data set", given, [name.replace("-", "_") for name in DATASETS]).replace("_", "-")
 
 
 def task(
     dataset: str, file: Path, limit: int | None = None, checklist: str | None = None, seed: int | None = None
 ) -> Task:
-    """Read and check the file. No model runs until `answers` is called."""
-    if dataset in ("squad", "squad_open"):
-        paragraphs, every = squad.load(file)
-        asked = sampled(every, limit, seed)
+    """Read and check the file. No model runs."""
 
-        def score(answers: Sequence[Answer]) -> dict[str, float]:
-            return squad.score([e.answers for e in asked], [None if a.error else " ".join(a.values) for a in answers])
+    def cases(examples: Sequence[Example], case: Callable[[str, Example], Case]) -> list[Case]:
+        with at(str(file)):
+            return [case(*pair) for pair in sampled(named(examples, lambda example: example.id), limit, seed)]
 
-        if dataset == "squad":
-            return Task(len(asked), lambda qa: runs.answer_all(qa, asked), score)
-        run = squad_open.Run(paragraphs, asked)
-        return Task(len(asked), run.answers, lambda answers: score(answers) | squad_open.recall(run.ranks))
-    if dataset == "multispanqa":
-        labelled = sampled(multispanqa.load(file), limit, seed)
-        return Task(
-            len(labelled),
-            lambda qa: runs.answer_all(qa, labelled),
-            lambda answers: multispanqa.score([e.answers for e in labelled], [a.values for a in answers]),
-        )
-    if dataset == "trialgpt":
-        criteria = sampled(trialgpt.load(file), limit, seed)
-        return Task(
-            len(criteria),
-            lambda qa: qa.answer_each(row.request for row in criteria),
-            lambda answers: trialgpt.score(criteria, answers),
-        )
-    if dataset == "contractnli":
-        questions, found = contractnli.load(file)
-    else:
-        questions = Checklist.load(checklist or "")
-        found = records.load(file, questions)
-    found = list(sampled(found, limit, seed))
+    def marked(tally: Callable[[Example, Answer], Tally]) -> Callable[[str, Example], Case]:
+        return lambda id, example: case_of(id, example, partial(tally, example))
+
+    match dataset:
+        case "multispanqa":
+            listed = marked(lambda example, answer: multispanqa.tally(example.answers, values_of(answer)))
+            return Task(cases(multispanqa.load(file), listed), custom.HEADLINES["spans"])
+        case "quoref":
+            paired = marked(lambda example, answer: bags.tally([example.answers], values_of(answer)))
+            return Task(cases(examples(dataset, file), paired), _EXACT_AND_F1)
+        case "inspec":
+            ranked = marked(lambda example, answer: keyphrases.tally(example.document, example.answers, answer.values))
+            return Task(cases(inspec.load(file), ranked), _KEYPHRASES)
+        case "squad":
+            return Task(cases(squad.load(file).questions, _squad_case), _EXACT_AND_F1)
+        case "squad-open":
+            paragraphs, questions = squad.load(file)
+            corpus = Corpus(paragraphs)
+            opened = [corpus.opened(case) for case in cases(questions, _squad_case)]
+            return Task(opened, (*_EXACT_AND_F1, "recall@1", "recall@5"), begin=corpus.fill)
+        case "drop":
+            asked = sampled(named(drop.load(file), lambda question: question.example.id), limit, seed)
+            with at(str(file)):
+                return Task([_drop_case(*pair) for pair in asked], _EXACT_AND_F1)
+        case "custom":
+            found = cases(load_examples(file), custom.case)
+            names = [name for kind in dict.fromkeys(case.kind for case in found) for name in custom.HEADLINES[kind]]
+            is_mixed = len({custom.HEADLINES[case.kind] for case in found}) > 1
+            return Task(found, list(dict.fromkeys(["right", *names] if is_mixed else names)))
+        case "trialgpt":
+            criteria = sampled(named(trialgpt.load(file), lambda row: row.request.id), limit, seed)
+            return Task([trialgpt.case(*pair) for pair in criteria], _VERDICTS)
+        case "contractnli":
+            questions_list, labelled = contractnli.load(file)
+        case _:
+            questions_list = Checklist.load(checklist or "")
+            labelled = records.load(file, questions_list)
+    chosen = dict(sampled(named(labelled, lambda one: one.record.name), limit, seed))
     return Task(
-        sum(len(record.labels) for record in found),
-        lambda qa: records.answer_all(qa, questions, found),
-        lambda answers: records.score(questions, found, answers, strict=dataset == "checklist"),
+        records.cases(questions_list, chosen, strict=dataset == "checklist"),
+        _VERDICTS,
+        questions_list,
+        {name: one.record for name, one in chosen.items()},
     )
+
+
+def examples(dataset: str, file: Path) -> list[Example]:
+    """A file of the data set, as demonstrations."""
+    match dataset:
+        case "multispanqa":
+            return multispanqa.load(file)
+        case "quoref":
+            # Its titles name an article, and would be a hint that the published figures did not have.
+            return [replace(example, title=None) for example in squad.load(file, "QUOREF").questions]
+        case "squad" | "squad-open":
+            return [replace(example, answers=example.answers[:1]) for example in squad.load(file).questions]
+        case "drop":
+            return [question.example for question in drop.load(file)]
+        case "inspec":
+            return inspec.load(file)
+        case "custom":
+            return load_examples(file)
+    raise InputError(f"--train is not for {dataset}; give labelled examples with --examples.")
+
+
+def _joined(answer: Answer, separator: str) -> str | None:
+    return None if answer.status == "failed" else separator.join(answer.values)
+
+
+def _squad_case(id: str, example: Example) -> Case:
+    case = case_of(id, example, lambda answer: squad.tally(example.answers, _joined(answer, " ")))
+    return replace(case, labels=list(dict.fromkeys(example.answers)), size=min(case.size, 1))
+
+
+def _drop_case(id: str, question: drop.Question) -> Case:
+    def tally(answer: Answer) -> Tally:
+        flat = _joined(answer, " and ")
+        return bags.tally(question.alternatives, [flat] if question.is_flat and flat else values_of(answer))
+
+    labels = question.alternatives[0]
+    return replace(case_of(id, question.example, tally, question.kind), labels=labels, size=len(labels))

@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from quoth.answers import Answer
-from quoth.chains.quoth import Quoth
+from quoth.chains.request import Request
 from quoth.checklists import Checklist, Item
 from quoth.checklists.conditions import spelt
 from quoth.documents import Record, Span
 from quoth.errors import InputError, at, unknown
 from quoth.evals import verdicts
+from quoth.evals.cases import Case
+from quoth.evals.tallies import Tally
 from quoth.evals.verdicts import NOT_STATED, Marked, said
 from quoth.rows import json_rows, known_fields
+from quoth.storage import digest
 from quoth.tools.quotes import Locator
 
 
@@ -33,24 +36,27 @@ def load(file: Path, checklist: Checklist) -> list[LabelledRecord]:
     return records
 
 
-def answer_all(qa: Quoth, checklist: Checklist, records: Sequence[LabelledRecord]) -> Iterator[Answer]:
-    """The answers that have labels, each with the id `record/question`. The others are asked for their `when`."""
-    for labelled in records:
-        for answer in qa.review(checklist, labelled.record).answers:
-            if answer.id in labelled.labels:
-                yield answer.model_copy(update={"id": f"{labelled.record.name}/{answer.id}"})
+def cases(checklist: Checklist, records: Mapping[str, LabelledRecord], *, strict: bool) -> list[Case]:
+    """One for each label, with the id `record/question`."""
 
+    def case(name: str, one: LabelledRecord, document: str, item: Item) -> Case:
+        label = one.labels[item.id]
 
-def score(
-    checklist: Checklist, records: Sequence[LabelledRecord], answers: Sequence[Answer], *, strict: bool = True
-) -> dict[str, float]:
-    asked = [(record, item.id) for record in records for item in checklist.questions if item.id in record.labels]
-    return verdicts.score(
-        [
-            Marked(answer, id, record.labels[id], said(answer, strict=strict), record.evidence.get(id, ()))
-            for (record, id), answer in zip(asked, answers, strict=True)
-        ]
-    )
+        def tally(answer: Answer) -> Tally:
+            return verdicts.tally(
+                Marked(answer, item.id, label, said(answer, strict=strict), one.evidence.get(item.id, ()))
+            )
+
+        request = Request(item.text, tuple(one.record.documents))
+        return Case(f"{name}/{item.id}", request, [label], tally, document, item.id, int(label != NOT_STATED))
+
+    hashes = {name: digest([part.page_content for part in one.record.documents]) for name, one in records.items()}
+    return [
+        case(name, one, hashes[name], item)
+        for name, one in records.items()
+        for item in checklist.questions
+        if item.id in one.labels
+    ]
 
 
 def _record(fields: Mapping[str, Any], name: str, folder: Path, checklist: Checklist) -> LabelledRecord:

@@ -1,61 +1,175 @@
-"""Put labelled questions to Quoth, and keep the answers in a run folder."""
+"""A run folder: `run.json`, and `answers.jsonl` with one line for each finished question."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+import logging
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
-from quoth.answers import Answer, Status
-from quoth.chains.quoth import Quoth
-from quoth.chains.request import Request, check
-from quoth.config import Settings
-from quoth.documents.examples import Example
-from quoth.errors import InputError
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
 
-FORMAT = 1
-ANSWERS, SUMMARY = "answers.jsonl", "run.json"
+from quoth.answers import Answer, Status, Usage
+from quoth.errors import InputError, at
+from quoth.evals.cases import Case
+from quoth.evals.manifest import FORMAT, Manifest
+from quoth.evals.tallies import Scores, total
+from quoth.rows import parse_json, read_text
 
-
-def answer_all(qa: Quoth, labelled: Sequence[Example]) -> Iterator[Answer]:
-    def asked(e: Example) -> Request:
-        row = {"id": e.id, "question": e.question, "documents": [e.document], "type": e.type, "choices": e.choices}
-        return replace(check(row), titles=(e.title,) if e.title else ())
-
-    return qa.answer_each(map(asked, labelled))
+ANSWERS, MANIFEST, REPEAT = "answers.jsonl", "run.json", "repeat-"
 
 
-def counts(answers: Sequence[Answer]) -> dict[str, int]:
-    return {"questions": len(answers)} | {s: sum(a.status == s for a in answers) for s in get_args(Status)}
+class Marks(BaseModel):
+    """`seconds` is this answer's share of the run's time. `trace` is the id of its trace, if one was made."""
+
+    labels: list[str]
+    document: str
+    kind: str
+    size: int
+    tally: dict[str, float]
+    seconds: float = 0
+    trace: str | None = None
+    in_experiment: bool = False
 
 
-def new_folder(folder: Path) -> Path:
-    """Create a run folder. One that holds answers is refused, so that no run is overwritten."""
+class Line(Answer):
+    marks: Marks
+
+
+class Run:
+    """With no folder, it is kept in memory alone."""
+
+    def __init__(self, manifest: Manifest, folder: Path | None = None, lines: Iterable[Line] = ()) -> None:
+        self.manifest, self.folder = manifest, folder
+        self.lines = {str(line.id): line for line in lines}
+        self._writing = threading.Lock()
+
+    @classmethod
+    def read(cls, folder: Path) -> "Run":
+        if not (folder / MANIFEST).is_file():
+            raise InputError(f"{folder}: not a run folder, since it has no {MANIFEST}.")
+        text = read_text(folder / MANIFEST)
+        with at(str(folder / MANIFEST)):
+            fields = parse_json(text)
+            if isinstance(fields, dict) and fields.get("format") != FORMAT:
+                raise InputError(f"it has format {fields.get('format')}, and this version of Quoth reads {FORMAT}.")
+            try:
+                manifest = Manifest.model_validate(fields)
+            except ValidationError as error:
+                raise InputError("it is damaged.") from error
+        return cls(manifest, folder, _lines(folder / ANSWERS))
+
+    def continued(self, manifest: Manifest, cases: Sequence[Case]) -> "Run":
+        """This run as `manifest` takes it up: without its failures, which are asked again."""
+        changes = list(self.manifest.changes(manifest))
+        documents = {case.id: case.document for case in cases}
+        if not changes and self.lines.keys() - documents.keys():
+            changes.append("it holds questions beyond this --limit")
+        if not changes and any(documents[id] != line.marks.document for id, line in self.lines.items()):
+            changes.append("a document changed")
+        if changes:
+            raise InputError(
+                f"{self.folder}: holds another run: {'; '.join(changes)}. Undo that, or give a new folder."
+            )
+        if self.manifest.address != manifest.address:
+            logging.getLogger("quoth").warning("%s was begun with another base_url.", self.folder)
+        kept = (line for line in self.lines.values() if line.status != "failed")
+        return Run(manifest.model_copy(update={"id": self.manifest.id}), self.folder, kept)
+
+    def add(self, line: Line) -> None:
+        """Once this returns, a kill cannot lose the line."""
+        text = _spelt(line)
+        with self._writing:
+            is_new, self.lines[str(line.id)] = str(line.id) not in self.lines, line
+            if self.folder and is_new:
+                with writing(self.folder), (self.folder / ANSWERS).open("a", encoding="utf-8") as file:
+                    file.write(text)
+            elif self.folder:
+                _replace(self.folder / ANSWERS, "".join(map(_spelt, self.lines.values())))
+
+    def save(self, cases: Sequence[Case]) -> None:
+        """Write both files anew, with the answers in the order of the questions."""
+        with self._writing:
+            self.lines = {case.id: self.lines[case.id] for case in cases if case.id in self.lines}
+            self.manifest.scores = self.summary()
+            if self.folder:
+                _replace(self.folder / MANIFEST, self.manifest.model_dump_json(indent=2))
+                _replace(self.folder / ANSWERS, "".join(map(_spelt, self.lines.values())))
+
+    def scores(self) -> Scores:
+        return total(line.marks.tally for line in self.lines.values())
+
+    def counts(self) -> dict[str, int]:
+        statuses = [line.status for line in self.lines.values()]
+        counts = {"questions": len(statuses)} | {status: statuses.count(status) for status in get_args(Status)}
+        return counts | {"unfinished": self.manifest.questions - len(statuses)}
+
+    def summary(self) -> dict[str, Any]:
+        usage = sum((line.usage for line in self.lines.values()), Usage())
+        seconds = round(sum(line.marks.seconds for line in self.lines.values()), 1)
+        return self.scores() | self.counts() | usage.model_dump() | {"seconds": seconds}
+
+
+def existing(folder: Path | None, manifest: Manifest, cases: Sequence[Case]) -> Run:
+    """The run that `folder` holds, or a new one. Nothing is written."""
+    if folder and (folder / MANIFEST).exists():
+        return Run.read(folder).continued(manifest, cases)
+    if folder and ((folder / ANSWERS).exists() or repeats_in(folder)):
+        raise InputError(f"{folder}: holds repeats, or answers with no {MANIFEST}; give --repeats or a new folder.")
+    return Run(manifest, folder)
+
+
+@contextmanager
+def locked(folder: Path | None) -> Iterator[None]:
+    """The folder is created for its user alone, since answers quote the documents."""
+    if folder is None:
+        yield
+        return
+    with writing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            held = FileLock(folder / ".lock").acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"{folder}: another command is writing this run.") from None
+    with held:
+        yield
+
+
+def repeats_in(folder: Path) -> list[Path]:
+    return sorted(file.parent for file in folder.glob(f"{REPEAT}*/{MANIFEST}"))
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / ANSWERS).touch()
+        yield
     except OSError as error:
         raise InputError(f"{folder}: cannot be written to ({error.strerror}).") from error
-    if (folder / ANSWERS).stat().st_size:
-        raise InputError(f"{folder}: already holds a run; give a new folder.")
-    return folder
 
 
-def recorded(answers: Iterable[Answer], folder: Path) -> Iterator[Answer]:
-    """Pass `answers` on, appending each to the run's file as it comes."""
-    with (folder / ANSWERS).open("a", encoding="utf-8", buffering=1) as file:
-        for answer in answers:
-            file.write(json.dumps(answer.model_dump(mode="json")) + "\n")
-            yield answer
+def _spelt(line: Line) -> str:
+    return json.dumps(line.model_dump(mode="json")) + "\n"
 
 
-def write_summary(folder: Path, dataset: str, file: Path, settings: Settings, scores: Mapping[str, float]) -> None:
-    # An address may carry a password, and a run folder gets passed around.
-    used = settings.model_dump(mode="json", exclude={"base_url", "embeddings_url", "chroma_url", "cache_dir"})
-    draft = folder / f"{SUMMARY}.partial"
-    draft.write_text(
-        json.dumps(
-            {"format": FORMAT, "dataset": dataset, "file": str(file), "settings": used, "scores": scores}, indent=2
-        )
-    )
-    draft.replace(folder / SUMMARY)
+def _lines(file: Path) -> Iterator[Line]:
+    """A last line that lacks its end and cannot be read was being written at a kill."""
+    rows = read_text(file, may_be_empty=True).split("\n") if file.exists() else []
+    for number, row in enumerate(rows, 1):
+        try:
+            yield from [Line.model_validate(json.loads(row))] if row.strip() else []
+        except ValueError as error:
+            if number < len(rows):
+                raise InputError(f"{file}, line {number}: it is damaged; delete it to have it asked again.") from error
+
+
+def _replace(file: Path, text: str) -> None:
+    draft = file.with_name(f".{file.name}.partial")
+    with writing(file.parent):
+        with draft.open("w", encoding="utf-8") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)

@@ -1,16 +1,19 @@
 """SQuAD with no paragraph given: the questions are answered from an index of all the file's paragraphs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from langchain_core.documents import Document
+from langsmith import tracing_context
 
 from quoth.answers import Answer
 from quoth.chains.quoth import Quoth
-from quoth.documents.examples import Example
 from quoth.errors import NoIndexError, UnavailableError
+from quoth.evals.cases import Case
 from quoth.evals.squad import Paragraph
+from quoth.evals.tallies import Tally, ratio, summed
 from quoth.retrievers.index.index import Index
 
 DEPTHS = (1, 5)
@@ -25,38 +28,39 @@ def documents(paragraphs: Sequence[Paragraph]) -> list[Document]:
     return found
 
 
-def fill(index: Index, paragraphs: Sequence[Paragraph]) -> None:
-    """An index that holds anything else is its user's own corpus, and is searched as it is."""
-    own = documents(paragraphs)
-    with suppress(NoIndexError):
-        if set(index.sources()) - {document.metadata["source"] for document in own}:
-            return
-    index.add(own)
-
-
-def rank(index: Index, example: Example) -> int | None:
+def rank(index: Index, question: str, paragraph: str) -> int | None:
     """From 1, of the first passage that is the question's paragraph, is a part of it, or holds it."""
-    paragraph = example.document.strip()
-    found = (hit.page_content for hit in index.search(example.question, max(DEPTHS)))
+    paragraph = paragraph.strip()
+    found = (hit.page_content for hit in index.search(question, max(DEPTHS)))
     return next((rank for rank, text in enumerate(found, 1) if text in paragraph or paragraph in text), None)
 
 
-def recall(ranks: Sequence[int | None]) -> dict[str, float]:
-    return {f"recall@{k}": 100 * sum(rank is not None and rank <= k for rank in ranks) / len(ranks) for k in DEPTHS}
+def recall(rank: int | None) -> Tally:
+    return summed(ratio(f"recall@{k}", 100 * (rank is not None and rank <= k)) for k in DEPTHS)
 
 
-class Run:
-    def __init__(self, paragraphs: Sequence[Paragraph], questions: Sequence[Example]) -> None:
-        self._paragraphs, self._questions = paragraphs, questions
-        self.ranks: list[int | None] = []
+class Corpus:
+    def __init__(self, paragraphs: Sequence[Paragraph]) -> None:
+        self._documents = documents(paragraphs)
+        self._index: Index | None = None
 
-    def answers(self, qa: Quoth) -> Iterator[Answer]:
-        fill(qa.index, self._paragraphs)
-        self.ranks.clear()
-        asked = ({"id": e.id, "question": e.question, "type": e.type} for e in self._questions)
-        for example, answer in zip(self._questions, qa.answer_each(asked), strict=True):
+    def fill(self, qa: Quoth) -> None:
+        """An index that holds anything else is its user's own corpus, and is searched as it is."""
+        self._index = qa.index
+        with suppress(NoIndexError):
+            if set(qa.index.sources()) - {document.metadata["source"] for document in self._documents}:
+                return
+        qa.index.add(self._documents)
+
+    def opened(self, case: Case) -> Case:
+        """The same question without its paragraph."""
+
+        def tally(answer: Answer) -> Tally:
+            assert self._index
             found = None
-            with suppress(UnavailableError):
-                found = rank(qa.index, example)
-            self.ranks.append(found)
-            yield answer
+            # This search is no part of the answer, so it gets no trace.
+            with suppress(UnavailableError), tracing_context(enabled=False):
+                found = rank(self._index, case.request.question, case.request.texts[0])
+            return case.tally(answer) | recall(found)
+
+        return replace(case, request=replace(case.request, documents=(), titles=()), tally=tally)

@@ -5,23 +5,26 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from quoth.answers import Answer
 from quoth.chains.request import Request, check
 from quoth.checklists.brief import Brief
 from quoth.documents import Span
-from quoth.errors import InputError, at
+from quoth.errors import InputError
 from quoth.evals import verdicts
+from quoth.evals.cases import Case
+from quoth.evals.files import json_of, numbered, shaped
+from quoth.evals.tallies import Tally, ratio
 from quoth.evals.verdicts import NOT_STATED, Marked, said
-from quoth.rows import parse_json, read_text
+from quoth.storage import digest
 
 _SHARED = {"not_applicable": "not applicable", NOT_STATED: "not enough information"}
 _LABELS = {
     "inclusion": {"yes": "included", "no": "not included", **_SHARED},
     "exclusion": {"yes": "excluded", "no": "not excluded", **_SHARED},
 }
+_OPPOSITES = [(labels["yes"], labels["no"]) for labels in _LABELS.values()]
 _NUMBERED = re.compile(r"^(\d+)\. (.*)$", re.MULTILINE)
 
 
@@ -35,37 +38,33 @@ class Criterion(NamedTuple):
 
 def load(file: Path) -> list[Criterion]:
     """Rows without a criterion are left out."""
-    text = read_text(file)
-    with at(str(file)):
-        rows = parse_json(text)
-        found = []
-        for number, row in enumerate(rows if isinstance(rows, list) else [], 1):
-            with at(f"row {number}"):
-                try:
-                    found += [_criterion(row)] if str(row["criterion_text"] or "").strip() else []
-                except (LookupError, TypeError, ValueError) as error:
-                    raise InputError(
-                        "expected `note`, `criterion_type`, `criterion_text` and the expert's labels."
-                    ) from error
+    rows, found = json_of(file, "TrialGPT"), []
+    with shaped(str(file), "a list of TrialGPT's criterion annotations"):
+        for number, row in numbered(rows):
+            with shaped(
+                f"row {number}", "TrialGPT's `note`, `criterion_type`, `criterion_text` and the expert's labels"
+            ):
+                found += [_criterion(row)] if str(row["criterion_text"] or "").strip() else []
         if not found:
-            raise InputError("expected a list of TrialGPT's criterion annotations.")
+            raise InputError("there is no criterion.")
     return found
 
 
-def score(criteria: Sequence[Criterion], answers: Sequence[Answer]) -> dict[str, float]:
-    """`gpt4` is the accuracy of the GPT-4 labels that the file holds, on the same rows."""
-    marked = [
-        Marked(answer, row.kind, row.label, _LABELS[row.kind].get(said(answer, strict=False) or ""), row.evidence)
-        for row, answer in zip(criteria, answers, strict=True)
-    ]
-    scores = verdicts.score(marked, [(labels["yes"], labels["no"]) for labels in _LABELS.values()])
-    return scores | ({"gpt4": fmean(row.gpt4 == row.label for row in criteria)} if criteria[0].gpt4 else {})
+def case(id: str, row: Criterion) -> Case:
+    def tally(answer: Answer) -> Tally:
+        """`gpt4` is the accuracy of the GPT-4 labels that the file holds."""
+        given = _LABELS[row.kind].get(said(answer, strict=False) or "")
+        found = verdicts.tally(Marked(answer, row.kind, row.label, given, row.evidence), _OPPOSITES)
+        return found | (ratio("gpt4", row.gpt4 == row.label) if row.gpt4 else {})
+
+    size = int(row.label != _SHARED[NOT_STATED])
+    return Case(id, replace(row.request, id=id), [row.label], tally, digest(row.request.texts), row.kind, size)
 
 
 def _criterion(row: dict[str, Any]) -> Criterion:
     kind, label, note = row["criterion_type"], row["expert_eligibility"], row["note"]
     if label not in _LABELS[kind].values():
-        raise ValueError(label)
+        raise KeyError(label)
     listed = row.get("expert_sentences") or []
     wanted = json.loads(listed) if isinstance(listed, str) else listed
     evidence = [Span(*line.span(2)) for line in _NUMBERED.finditer(note) if int(line[1]) in wanted]

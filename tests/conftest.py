@@ -153,16 +153,10 @@ def free_port():
 
 
 class Provider(BaseHTTPRequestHandler):
-    """Speaks enough of OpenAI's, Anthropic's, Ollama's and LangSmith's protocols for their real clients."""
-
-    def do_GET(self):
-        self._send(200, {})
+    """Speaks enough of OpenAI's, Anthropic's and Ollama's protocols for their real clients."""
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if "/runs" in self.path:
-            self.server.requests.append(body)
-            return self._send(202, {})
         self.server.requests.append(json.loads(body))
         if self.path.endswith("/embeddings") and self.server.replies == ("vectors",):
             rows = WordEmbeddings().embed_documents(self.server.requests[-1]["input"])

@@ -1,15 +1,9 @@
 """One HTML file with the answers and the record beside them. It loads nothing, and shows all text as text."""
 
-import base64
-import hashlib
 from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, StrictUndefined, Template
 from langchain_core.documents import Document
-from markupsafe import Markup
 
 from quoth.answers import Answer
 from quoth.documents.pages import source_of
@@ -18,9 +12,8 @@ from quoth.documents.spans import Span
 from quoth.errors import InputError
 from quoth.reviews import Review
 from quoth.web.highlights import pages
-from quoth.wording import outcome, own_warnings, short_names, words_for
-
-_FOLDER = Path(__file__).parent
+from quoth.web.pages import rendered
+from quoth.wording import short_names
 
 
 class Refused(NamedTuple):
@@ -38,7 +31,8 @@ def review_html(reviews: Sequence[tuple[Review, Record] | Refused], description:
         for n, (review, record) in enumerate(done, 1)
     ]
     refused = [item for item in reviews if isinstance(item, Refused)]
-    return _rendered(done[0][0].checklist if done else "Review", description, sections, refused)
+    title = done[0][0].checklist if done else "Review"
+    return rendered("report", title=title, description=description, sections=sections, refused=refused)
 
 
 def answers_html(asked: Sequence[tuple[Answer, Sequence[Document]]]) -> str:
@@ -51,7 +45,7 @@ def answers_html(asked: Sequence[tuple[Answer, Sequence[Document]]]) -> str:
         _section(f"r{n}", ", ".join(key[::2]), answers, documents, {}) | {"review": None}
         for n, (key, (answers, documents)) in enumerate(groups.items(), 1)
     ]
-    return _rendered("Answers", "", sections, [])
+    return rendered("report", title="Answers", description="", sections=sections, refused=[])
 
 
 def _section(
@@ -71,24 +65,3 @@ def _section(
         "answers": [(answer, doubts.get(str(answer.id))) for answer in answers],
         "documents": [(source_of(d, n), pages(d, spans[n])) for n, d in enumerate(documents)],
     }
-
-
-def _rendered(title: str, description: str, sections: list[dict[str, Any]], refused: Sequence[Refused]) -> str:
-    style, script = ((_FOLDER / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-    style_hash, script_hash = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in (style, script))
-    return _template().render(
-        title=title,
-        description=description,
-        sections=sections,
-        refused=refused,
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; img-src data:; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'",
-    )
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"outcome": outcome, "own_warnings": own_warnings, "words": words_for}
-    return environment.from_string((_FOLDER / "report.html").read_text(encoding="utf-8"))

@@ -34,7 +34,7 @@ def test_the_reader_is_scored_and_the_run_kept(run):
         "b",
     ]
     assert json.loads(Path("run/run.json").read_text())["scores"] == scores
-    assert "already holds a run" in run("eval", "multispanqa", "data.json", "--out", "run").err
+    assert "2 of 2 are already answered" in run("eval", "multispanqa", "data.json", "--out", "run").err
 
 
 def test_replies_are_cached_until_the_cache_is_cleared(run, serve, monkeypatch, tmp_path):
@@ -52,7 +52,7 @@ def test_replies_are_cached_until_the_cache_is_cleared(run, serve, monkeypatch, 
         server.url,
     ]
     command += ["--train", "data.json", "--strategy", "few_shot"]
-    assert run(*command).out.splitlines()[1].split() == ["exact", "100.00", "50.00", "66.67"]
+    assert run(*command).out.split()[1:6:2] == ["100.00", "50.00", "66.67"]
     run(*command)
     assert len(server.requests) == 1
     assert "Removed 1 " in run("cache", "clear").out

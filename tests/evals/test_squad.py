@@ -40,7 +40,7 @@ def test_both_commands_run_with_the_real_models_and_leave_a_configured_index_alo
     write("quoth.toml", 'index = "work.idx"')
     done = run("eval", dataset, "dev.json.gz", "--json", "--limit", 2, "--seed", 1)
     counts = {"questions": 2, "answered": 2, "not_found": 0, "failed": 0}
-    assert json.loads(done.out) == {"exact_match": 100, "f1": 100} | more | counts
+    assert json.loads(done.out).items() >= ({"exact_match": 100, "f1": 100} | more | counts).items()
     assert not Path("work.idx").exists()
 
 

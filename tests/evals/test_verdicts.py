@@ -27,6 +27,7 @@ def test_scores_follow_their_definitions():
     expected = {"accuracy": 1 / 2, "weighted_f1": (3 * 1 / 2 + 2 / 3) / 4, "macro_f1": (1 / 2 + 2 / 3) / 2}
     expected |= {"swapped": 1 / 4, "unsure": 1 / 4, "commonest": 3 / 4, "accuracy/q": 1 / 2, "strict_accuracy": 1 / 2}
     expected |= {"evidence_precision": 2 / 5, "evidence_first": 1 / 2, "evidence_in_three": 1}
+    expected["weighted_f1/q"] = expected["weighted_f1"]
     assert score(rows) == pytest.approx(expected)
 
 

@@ -1,0 +1,83 @@
+"""`run.json`: what a run was made with, and whether another command may continue it."""
+
+import hashlib
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+import quoth
+from quoth.chains.quoth import Quoth
+from quoth.errors import cause_of
+from quoth.evals.cases import Task
+from quoth.storage import digest
+
+FORMAT = 2
+# An address may carry a password, and a run folder gets passed around.
+_PRIVATE = {"base_url", "embeddings_url", "chroma_url", "cache_dir"}
+# These change how fast answers come, or name files whose content is compared instead.
+_HARMLESS = {"timeout", "retries", "concurrency", "requests_per_second", "threads", "reader_device", "cache_replies"}
+_HARMLESS |= {"trace_content", "examples", "prompt_dir", "index"}
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    dataset: str
+    file: str
+    data_sha256: str
+    checklist: str | None = None
+    seed: int | None = None
+    questions: int
+    model: str
+    quoth_version: str
+    settings: dict[str, Any]
+    # From name@version to a hash of the words.
+    prompts: dict[str, str]
+    # Hashes of the labelled examples, the index's documents and the server's address.
+    examples: str | None = None
+    corpus: str | None = None
+    address: str | None = None
+    headline: list[str]
+    scores: dict[str, int | float] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: str, file: Path, seed: int | None, task: Task, qa: Quoth) -> "Manifest":
+        settings = qa.settings
+        with file.open("rb") as stream:
+            data = hashlib.file_digest(stream, "sha256").hexdigest()
+        return cls(
+            dataset=dataset,
+            file=str(file),
+            data_sha256=data,
+            checklist=task.checklist and f"{task.checklist.name}@{task.checklist.version}",
+            seed=seed,
+            questions=len(task.cases),
+            model=qa.model_name,
+            quoth_version=quoth.__version__,
+            settings=settings.model_dump(mode="json", exclude=_PRIVATE),
+            prompts={prompt.label: digest(prompt.parts)[:16] for prompt in qa.prompts},
+            examples=digest([asdict(example) for example in qa.examples]) if qa.examples else None,
+            corpus=qa.index.fingerprint() if any(not case.request.documents for case in task.cases) else None,
+            address=settings.base_url and digest(cause_of(ValueError(settings.base_url)))[:16],
+            headline=list(task.headline),
+        )
+
+    def changes(self, now: "Manifest") -> Iterator[str]:
+        """What `now` has otherwise that would change the answers."""
+        shown = ("dataset", "checklist", "seed", "model", "quoth_version")
+        settings = [
+            {k: v for k, v in one.settings.items() if k not in _HARMLESS | {"llm", "seed"}} for one in (self, now)
+        ]
+        for one, manifest in zip(settings, (self, now), strict=True):
+            one |= manifest.model_dump(include=set(shown)) | {"the setting seed": manifest.settings.get("seed")}
+        yield from _differing(*settings)
+        hashed = {"data_sha256": "data file", "prompts": "prompts", "examples": "labelled examples", "corpus": "index"}
+        yield from (f"the {what} changed" for name, what in hashed.items() if getattr(self, name) != getattr(now, name))
+
+
+def _differing(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    return (f"{name} was {was.get(name)} and is now {now[name]}" for name in now if was.get(name) != now[name])
