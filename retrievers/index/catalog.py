@@ -16,10 +16,12 @@ from quoth.retrievers.terms import search_terms
 
 FILE = "catalog.sqlite3"
 # A draft that is interrupted is thrown away, so it needs no journal. Forgotten text is overwritten.
+# Keys are hashes, so writes are scattered and need a large cache.
 _SCHEMA = """
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA secure_delete = ON;
+PRAGMA cache_size = -200000;
 CREATE TABLE IF NOT EXISTS cards (key TEXT PRIMARY KEY, slot TEXT UNIQUE, card TEXT, title TEXT, metadata TEXT);
 CREATE TABLE IF NOT EXISTS texts (key TEXT PRIMARY KEY, page_map TEXT, text TEXT);
 CREATE TABLE IF NOT EXISTS passages (

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from quoth.models.bert import Vectors
 
 BATCH_PASSAGES = 256
-# A kill loses the work since the last publication. Each takes longer as the index grows, so they grow rarer.
-SECONDS_BETWEEN_COMMITS, _WORK_FOR_EACH_COMMIT = 60.0, 20
+# A kill loses the work since the last publication. Each rewrites the whole index, so past this many passages they
+# grow rarer in proportion, and take about a twentieth of the time.
+SECONDS_BETWEEN_COMMITS, _SMALL_INDEX = 60.0, 25_000
 
 
 class Target(Protocol):
@@ -48,7 +49,7 @@ class Writing:
             return
         with closing(open_target()) as target:
             target.begin()
-            due = time.monotonic() + SECONDS_BETWEEN_COMMITS
+            published, passages = time.monotonic(), sum(card.passages for card in self.known.values())
             for number, (old, entries) in enumerate(chain([first], changes) if first else ()):
                 try:
                     vectors = self._embedded(entries)
@@ -60,10 +61,10 @@ class Writing:
                 target.drop(old)
                 if vectors is not None:
                     target.put(entries, vectors)
-                if (started := time.monotonic()) > due:
+                passages += sum(entry.card.passages for entry in entries) - sum(card.passages for card in old)
+                if time.monotonic() - published > SECONDS_BETWEEN_COMMITS * max(passages / _SMALL_INDEX, 1):
                     self._commit(target, unfinished=True)
-                    now = time.monotonic()
-                    due = now + max(SECONDS_BETWEEN_COMMITS, _WORK_FOR_EACH_COMMIT * (now - started))
+                    published = time.monotonic()
             self._commit(target, unfinished=stays_unfinished)
 
     def rebuild(self, target: Target, stored: Callable[[str], Entry]) -> None:

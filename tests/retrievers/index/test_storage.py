@@ -20,7 +20,7 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 from quoth import Settings
 from quoth.retrievers import Index
 from quoth.retrievers.index import writing
-writing.BATCH_PASSAGES, writing.SECONDS_BETWEEN_COMMITS, writing._WORK_FOR_EACH_COMMIT = 2, 0, 0
+writing.BATCH_PASSAGES, writing.SECONDS_BETWEEN_COMMITS = 2, 0
 def stop(event, arguments):
     if event in ("os.rename", "shutil.rmtree", "sqlite3.connect", "shutil.copyfile") and "/idx/" in str(arguments):
         input("waiting\\n")
