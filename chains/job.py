@@ -12,6 +12,7 @@ from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, 
 from quoth.documents.windows import Passage, coverage
 from quoth.prompts.replies import Claim
 from quoth.tools.findings import Finding
+from quoth.tools.grounding import Grounds
 from quoth.tools.keyphrases.presence import Half
 from quoth.tools.reader.query import Query
 from quoth.wording import TOO_LONG
@@ -28,6 +29,8 @@ class Job:
     passages: tuple[Passage, ...] = ()
     messages: tuple[BaseMessage, ...] = ()
     claim: Claim | None = None
+    # The passages, made searchable once for both the reply's parser and its quotes.
+    grounds: Grounds | None = None
     finding: Finding = field(default_factory=Finding)
     usage: Usage = field(default_factory=Usage)
     warnings: tuple[str, ...] = ()

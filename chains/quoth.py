@@ -52,7 +52,7 @@ from quoth.tools.feedback import FeedbackTool
 from quoth.tools.judge.judge import Judge
 from quoth.tools.reader import Reader
 from quoth.trace_privacy import guarded
-from quoth.tracing import BatchStep
+from quoth.tracing import BatchStep, Step
 
 Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
@@ -131,11 +131,11 @@ class Quoth(Runnable[Question, Answer]):
             self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
             self._strategies["vote"] = vote.build(self._strategies, self.settings)
             self._strategies["keyphrases"] = keyphrases.build(self._strategies, prompts["keyphrases"])
-        run, finish = BatchStep("run_strategy", self._run_strategies), RunnableLambda(build_answer)
-        route = RunnableLambda(self.prepare, name="route")
-        retrieve = RunnableLambda(retrieval.build(lambda: self.index, self.settings))
+        run, finish = BatchStep("run_strategy", self._run_strategies), Step[Job, Answer](build_answer)
+        route = Step[Question, Job](self.prepare, "route")
+        retrieve = Step[Job, Job](retrieval.build(lambda: self.index, self.settings))
         self._chain: Runnable[Question, Answer] = RunnableSequence(route, retrieve, run, finish, name="Quoth")
-        sourced = RunnableLambda(_with_sources, name="build_answer")
+        sourced = Step[Job, Sourced](_with_sources, "build_answer")
         self._sourced: Runnable[Question, Sourced] = RunnableSequence(route, retrieve, run, sourced, name="Quoth")
 
     @property
@@ -230,10 +230,11 @@ class Quoth(Runnable[Question, Answer]):
         self, batch: Callable[[list[Question], Configs], list[T]], inputs: Iterable[Question], config: Configs
     ) -> Iterator[T]:
         remaining = iter(inputs)
-        # The next chunk starts before this one is done, so that no core or connection waits for a straggler.
+        # Two chunks run at once, and the first is short so that they end in turn. So no core or connection is idle.
+        size = max(_CHUNK, 4 * self.settings.concurrency)
         pool, started = ContextThreadPoolExecutor(2), deque[Future[list[T]]]()
         try:
-            while chunk := list(islice(remaining, max(_CHUNK, 4 * self.settings.concurrency))):
+            while chunk := list(islice(remaining, size if started else size // 2)):
                 started.append(pool.submit(batch, chunk, config))
                 if len(started) == 2:
                     yield from started.popleft().result()

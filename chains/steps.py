@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
-from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableSequence
 
 from quoth.answers import VERDICTS
 from quoth.chains.context import PASSAGE_TOKENS, Context
@@ -19,6 +19,7 @@ from quoth.prompts.replies import Claim, UnreadableError, parse, without_practic
 from quoth.tools.grounding import Grounds
 from quoth.tools.judge.cues import is_negated
 from quoth.tools.keyphrases.presence import ranked
+from quoth.tracing import Step
 
 NO_ROOM = "The prompt leaves no room for the document; raise context_window."
 SMALLEST_ROOM = 30 + PASSAGE_TOKENS
@@ -69,8 +70,8 @@ class ChatSteps:
         self._reasons_first, self._practises, self._fields = reasons_first, practises, fields or {}
 
     def chain(self, name: str) -> Runnable[Job, Job]:
-        gather = RunnableLambda(self.gather_passages)
-        steps = [RunnableLambda(step) for step in (self.write_prompt, self.ask_model, self.locate_quotes)]
+        gather = Step[Job, Job](self.gather_passages)
+        steps = [Step[Job, Job](step) for step in (self.write_prompt, self.ask_model, self.locate_quotes)]
         read_window: Runnable[Job, Job] = RunnableSequence(*steps, name="read_window")
 
         def answer(job: Job, config: RunnableConfig) -> Job:
@@ -84,7 +85,7 @@ class ChatSteps:
 
             return shrinking(attempt, job, self._model)
 
-        return RunnableLambda(answer, name=name).with_config(metadata={"strategy": name, "prompt": self._prompt.label})
+        return Step[Job, Job](answer, name).with_config(metadata={"strategy": name, "prompt": self._prompt.label})
 
     def room(self, job: Job) -> int:
         """The tokens left for the documents."""
@@ -108,8 +109,8 @@ class ChatSteps:
         """An unreadable reply is asked for once more."""
         if job.error:
             return job
-        messages = job.messages
-        parse_reply: Runnable[Reply, Claim] = RunnableLambda(partial(self.claim, job), name="parse_reply")
+        messages, job = job.messages, replace(job, grounds=_grounds(job))
+        parse_reply = Step[Reply, Claim](partial(self.claim, job), "parse_reply")
         for _ in range(2):
             try:
                 reply = self._model.call(messages, config)
@@ -132,7 +133,7 @@ class ChatSteps:
         claim = parse(
             without_practice(reply.text, reply.cut_off) if self._practises else reply.text,
             job.route.type,
-            _grounds(job).holds,
+            (job.grounds or _grounds(job)).holds,
             choices=job.request.choices,
             reasons_first=self._reasons_first,
             cut_off=reply.cut_off,
@@ -140,11 +141,12 @@ class ChatSteps:
         return replace(claim, reasoning=reply.text.strip()) if self._practises else claim
 
     def locate_quotes(self, job: Job) -> Job:
+        grounds, job = job.grounds, replace(job, grounds=None)
         if not job.claim:
             return job
         if job.half:
             return replace(job, finding=ranked(job.claim.values, job.passages, job.request.texts))
-        finding = _grounds(job).check(job.claim, job.route.type)
+        finding = (grounds or _grounds(job)).check(job.claim, job.route.type)
         if job.route.type == "verdict" and finding.values and finding.values != ("yes",):
             quotes = [quote.of(job.request.texts) for quote in finding.quoted]
             # Where silence means no, a model quotes whatever it looked at, so only a denial is a ground.

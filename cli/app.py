@@ -1,5 +1,6 @@
 """The commands, and the exit statuses: 0 done, 1 some answer failed, 2 bad input or configuration."""
 
+import gc
 import io
 import os
 import sys
@@ -45,6 +46,8 @@ def _root(
 def main() -> None:
     # transformers is imported by LangChain where it is installed, and advises on things that are not in use.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    # By default the collector keeps walking over everything that LangChain has imported.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -1,6 +1,8 @@
 """Named steps, so that one trace shows the whole way from a question to its answer."""
 
+import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -8,6 +10,21 @@ from langchain_core.runnables.config import run_in_executor, var_child_runnable_
 
 In = TypeVar("In")
 Out = TypeVar("Out")
+
+
+class Step(Runnable[In, Out]):
+    """A function as a step. It may take `config` too.
+
+    RunnableLambda inspects signatures four times a call, which limits the rate with a fast provider.
+    """
+
+    def __init__(self, function: Callable[..., Out], name: str | None = None) -> None:
+        self.name = name or function.__name__
+        self._function = partial(function)
+        self._function.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+
+    def invoke(self, input: In, config: RunnableConfig | None = None, **kwargs: Any) -> Out:
+        return self._call_with_config(self._function, input, config)
 
 
 class BatchStep(Runnable[In, Out]):

@@ -1,5 +1,6 @@
 """An experiment file: a table whose rows are settings and whose columns are scores, with a paper's figures."""
 
+import gc
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -95,13 +96,13 @@ class Experiment(_Part):
         for name, row, settings in self.cells(data, flags):
             with at(f"{row.name} on {name}"):
                 how.quoth(data[name], settings)
-        return {
-            (name, row.name): how.run(
-                data[name], how.quoth(data[name], own), out / name / row.folder, f"{row.name} on {name}"
-            )
-            for name, row, own in self.cells(data, flags)
-            if not how.meter.reached
-        }
+        done = {}
+        for name, row, settings in self.cells(data, flags):
+            if not how.meter.reached:
+                folder, description = out / name / row.folder, f"{row.name} on {name}"
+                done[name, row.name] = how.run(data[name], how.quoth(data[name], settings), folder, description)
+                gc.collect()  # the row's models
+        return done
 
     def table(self, done: Mapping[tuple[str, str], list[Run]]) -> Table:
         """Only the columns whose data was given, and only finished runs, so that no cell is of a smaller sample."""

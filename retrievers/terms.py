@@ -25,13 +25,13 @@ FUNCTION_WORDS = frozenset(
 
 def words(text: str) -> list[str]:
     """Lower-case words. "M54.5" is one, and so is each character of a script without spaces."""
-    return _TERM.findall(_folded(text))
+    return _TERM.findall(_folded(text), concurrent=False)
 
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """Enough to make "stop", "stops" and "stopped" one term."""
-    bare = _ENDING.sub("", word)
+    bare = _ENDING.sub("", word, concurrent=False)
     return bare[:-1] if len(bare) > 3 and bare[-1] == bare[-2] and bare.isalpha() else bare
 
 

@@ -32,7 +32,7 @@ _INSIDE = regex.compile(
 
 def is_inside(text: str, offset: int) -> bool:
     """Whether a quote that began or ended at `offset` would cut a word, number, unit or negation."""
-    return bool(_INSIDE.match(text, offset))
+    return bool(_INSIDE.match(text, offset, concurrent=False))
 
 
 class Locator:

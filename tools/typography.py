@@ -52,6 +52,8 @@ WordPair = tuple[str, str]
 @lru_cache(maxsize=1 << 16)
 def fold(token: str) -> str:
     """The key of one token."""
+    if token.isascii() and token.isalnum():
+        return token if token in _CASED_UNITS else token.lower()
     # "10²" must not become "102", nor "1½" become "11/2".
     plain = _RAISED.sub("^", _BREAK.sub("", token)).translate(_MARKS)
     plain = unicodedata.normalize("NFKC", plain).translate(_MARKS)
@@ -68,7 +70,8 @@ def tokens(text: str, hyphenated: Collection[WordPair] = ()) -> Iterator[Token]:
     A hyphen at a line end is read as a break inside one word, unless its two sides are in `hyphenated`.
     """
     key = ""
-    for match in _TOKEN.finditer(text):
+    # `regex` would let go of the interpreter's lock for each token, and threads would do little but take turns.
+    for match in _TOKEN.finditer(text, concurrent=False):
         start, end = match.span()
         if hyphenated and "\n" in match[0]:
             for hyphen, pair in zip(_BREAK.finditer(text, start, end), _sides(match[0]), strict=True):
@@ -84,7 +87,7 @@ def tokens(text: str, hyphenated: Collection[WordPair] = ()) -> Iterator[Token]:
 
 def broken_words(text: str) -> set[WordPair]:
     """The two sides of every hyphen that ends a line."""
-    if not _BREAK.search(text):
+    if not _BREAK.search(text, concurrent=False):
         return set()
     return {pair for token in _TOKEN.findall(text) if "\n" in token for pair in _sides(token)}
 
