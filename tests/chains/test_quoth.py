@@ -135,7 +135,9 @@ def names(run):
 def test_each_question_is_one_trace_of_named_steps(scripted):
     collector = RunCollectorCallbackHandler()
     Quoth(scripted("1. apixaban")).batch([ASKED, ASKED], {"callbacks": [collector]})
-    steps = "Quoth route run_strategy zero_shot gather_passages write_prompt ask_model ScriptedModel parse_reply"
+    steps = (
+        "Quoth route retrieve run_strategy zero_shot gather_passages write_prompt ask_model ScriptedModel parse_reply"
+    )
     assert [names(run) for run in collector.traced_runs] == [[*steps.split(), "locate_quotes", "build_answer"]] * 2
 
 

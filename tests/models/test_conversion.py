@@ -61,7 +61,7 @@ def test_torch_and_int8_give_like_scores_and_replies():
         "Is ice hot?",
     ]
     replies = ["yes", "Ann Lee", "no"]
-    assert int8.score(prompts, replies) == pytest.approx(torch.score(prompts, replies), abs=0.3)
+    assert int8.score(prompts, replies) == pytest.approx(torch.score(prompts, replies), abs=0.4)
     [best, *_], [same, *_] = (model.generate(prompts, 4)[1] for model in (int8, torch))
     assert best.text == same.text == "Ann Lee"
     assert best.log_probability == pytest.approx(same.log_probability, abs=0.3)

@@ -146,7 +146,7 @@ def test_without_the_default_judge_and_encoder_the_reader_still_answers(monkeypa
             raise ConfigError("no connection")
         return converted(name, cache_dir)
 
-    for module in ("t5", "encoder"):
+    for module in ("t5", "bert"):
         monkeypatch.setattr(f"quoth.models.{module}.converted", only_the_reader)
     answer = ask(Quoth(), "The door is red.", "The door is red.")
     assert (answer.values, answer.confidence) == (["yes"], None)
