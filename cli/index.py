@@ -40,6 +40,8 @@ def index(
     collection = Index(load_settings(config, index=index, retriever=retriever))
     if remove:
         removed = collection.remove(paths or None, filter=pairs.conditions(filter))
+        if not removed:
+            print("warning: nothing in the index matches.", file=sys.stderr)
         print(jsonlib.dumps({"removed": removed}) if json else f"{removed} removed.")
         return
     report = collection.add(paths or [], metadata=pairs.metadata(metadata), rebuild=rebuild, quiet=True)
@@ -72,6 +74,8 @@ def search(
     found = Index(settings).results(query, k, pairs.conditions(filter))
     if found.is_unfinished:
         print(f"warning: {UNFINISHED}", file=sys.stderr)
+    if filter and not len(found.scope.allowed.rows):
+        print("warning: no document matches the filter. Every --filter must hold.", file=sys.stderr)
     rows = [
         {"source": hit.metadata["source"], "page": hit.page, "start": hit.span.start, "end": hit.span.end}
         | {"text": hit.text, "score": score, "metadata": hit.metadata}

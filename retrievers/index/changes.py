@@ -97,9 +97,21 @@ class Planner:
         self._plan.gone = [card for slot, card in gone.items() if slot not in self._seen]
         for card in self._plan.gone:
             self._stamps.pop(card.name, None)
+        self._warn_of_twins()
         if self._stamps != before:
             self._folder.replace(_STAMPS, json.dumps(self._stamps))
         return self._plan
+
+    def _warn_of_twins(self) -> None:
+        """As when a project is copied with its index. Two folders that were each given as "docs" look the same."""
+        left = self._seen | {card.slot for card in self._plan.gone}
+        others = {card.source: card.name for card in self._files if card.slot not in left}
+        twins = [str(given) for _, given in self._plan.wanted if isinstance(given, Path) and str(given) in others]
+        if twins:
+            self._plan.report.warnings.append(
+                f"{len(twins)} of these files are also in the index from another folder, as {twins[0]} is from "
+                f"{others[twins[0]]}. If those are out of date, forget them with `quoth index FOLDER --remove`."
+            )
 
     def _want(self, card: Card, given: Document | Path) -> None:
         if card.slot in self._seen:
@@ -110,6 +122,9 @@ class Planner:
             self._plan.report.unchanged += 1
         else:
             self._plan.wanted.append((card, given))
+            for name in sorted(old.labels.keys() - card.labels.keys()) if old else ():
+                warning = f"Some documents lost their {name!r}, because new metadata replaces all of the old."
+                self._plan.report.warnings += [warning] * (warning not in self._plan.report.warnings)
 
     def _path(self, path: Path) -> list[Card]:
         """Want the files at `path`, and return the cards that it accounts for."""

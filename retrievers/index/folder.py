@@ -84,7 +84,8 @@ class Folder:
     def damaged(self, cause: str) -> DamagedIndexError:
         return DamagedIndexError(
             f"{self.name}: the index is damaged ({cause}). "
-            f"Build it again with `quoth index PATH --index {self.name} --rebuild`."
+            f"Build it again with `quoth index PATH --index {self.name} --rebuild`, and add all that it held, "
+            "with any --metadata."
         )
 
     def create(self) -> None:

@@ -83,6 +83,8 @@ class Index:
         )
         for cause in [] if quiet else report.skipped:
             logging.getLogger("quoth").warning("Skipped %s", cause)
+        for warning in [] if quiet else report.warnings:
+            logging.getLogger("quoth").warning("%s", warning)
         return report
 
     def remove(self, items: Item | Iterable[Item] | None = None, *, filter: Conditions = None) -> int:

@@ -12,7 +12,7 @@ from langchain_core.example_selectors import BaseExampleSelector
 
 from quoth.config import Order
 from quoth.documents.examples import Example, load_examples
-from quoth.errors import one_of
+from quoth.errors import InputError, one_of
 from quoth.retrievers.terms import words
 
 T = TypeVar("T")
@@ -31,6 +31,8 @@ class ExampleSelector(BaseExampleSelector):
         order: Order = "similar_first",
         seed: int = 0,
     ) -> None:
+        if k < 0:
+            raise InputError(f"k must not be negative, as {k} is.")
         given = list(examples)
         self.examples = load_examples(given) if given else []
         self.k, self.order, self.seed = k, one_of("order", order, get_args(Order)), seed
@@ -51,7 +53,8 @@ class ExampleSelector(BaseExampleSelector):
             self._rankers = []
 
     def select_examples(self, input_variables: dict[str, str]) -> list[dict[str, Any]]:
-        question = input_variables["question"]
+        if not (question := input_variables.get("question")):
+            raise InputError("`question` is missing.")
         chosen = self.select(question, [input_variables.get("document", "")])
         return [asdict(example) for example in self.arranged(chosen, question)]
 

@@ -136,3 +136,20 @@ def test_bad_documents_are_refused_before_anything_is_written(indexed, items, me
     with pytest.raises(QuothError, match=message):
         indexed().index.add(items)
     assert not Path("idx").exists()
+
+
+def test_a_copied_project_is_warned_of_its_originals(indexed, write, monkeypatch):
+    write("one/docs/a.txt", "Old.")
+    monkeypatch.chdir("one")
+    assert not indexed().index.add(Path("docs")).warnings
+    shutil.copytree(".", "../two")
+    monkeypatch.chdir("../two")
+    [warning] = indexed().index.add(Path("docs")).warnings
+    assert str(Path("one/docs/a.txt")) in warning
+
+
+def test_metadata_that_is_lost_is_named(indexed, write):
+    index, files = indexed().index, [write("a.txt", "A."), write("b.txt", "B.")]
+    index.add(files, metadata={"tenant": "acme"})
+    [warning] = index.add(files, metadata={"year": 2024}).warnings
+    assert "'tenant'" in warning
