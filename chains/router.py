@@ -73,4 +73,7 @@ class Router:
         if strategy not in ("auto", "reader") and not self._has_llm:
             raise ConfigError(f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-4o-mini.")
         if strategy in WITH_EXAMPLES and not self._example_types:
-            raise ConfigError(f"the strategy {strategy} needs labelled examples; set examples, as in --examples FILE.")
+            raise ConfigError(
+                f"the strategy {strategy} needs labelled examples; "
+                "set examples, as in --examples FILE, or --train FILE for a data set."
+            )

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from quoth.cli import figures, options, outputs
+from quoth.wording import short_names
 
 
 def compare(
@@ -21,7 +22,8 @@ def compare(
     from quoth.evals import comparison, runs
 
     outputs.check_writable([html], [folder / name for folder in folders for name in (runs.ANSWERS, runs.MANIFEST)])
-    found = comparison.compare([comparison.Series.read(folder) for folder in folders])
+    names = short_names(map(str, folders))
+    found = comparison.compare([comparison.Series.read(folder, names[str(folder)]) for folder in folders])
     if json:
         print(found.model_dump_json())
     else:

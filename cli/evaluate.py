@@ -1,6 +1,7 @@
 """`quoth eval` and `quoth score`."""
 
 import json as jsonlib
+import sys
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -72,7 +73,9 @@ def evaluate(
 
     each = [run.scores() for run in runs if run.lines] or [{}]
     scores = {name: fmean(one[name] for one in each if name in one) for name in each[0]}
-    counts = {name: sum(run.summary()[name] for run in runs) for name in runs[0].summary() if name not in each[0]}
+    counts = {
+        name: round(sum(run.summary()[name] for run in runs), 1) for name in runs[0].summary() if name not in each[0]
+    }
     if json:
         print(jsonlib.dumps(scores | counts | ({"repeats": each} if repeats else {})))
     else:
@@ -83,6 +86,8 @@ def evaluate(
                 f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items() if count or name == "failed"
             )
         )
+    for caution in runs[0].cautions():
+        print(f"warning: {caution}", file=sys.stderr)
     spending.end(how, runs)
 
 

@@ -40,8 +40,12 @@ def end_if_dry(how: "Evaluation", as_json: bool) -> None:
 
 
 def end(how: "Evaluation", runs: Sequence["Run"]) -> None:
+    from quoth.evals.budget import Budget
+
     if how.meter.reached:
         kept = "Repeat the command to go on." if runs[0].folder else "With --out DIR, a run can be resumed."
+        if isinstance(how.meter, Budget) and not how.meter.calls:
+            kept = "No call fits: raise the cap."
         print(f"warning: stopped at {how.meter.reached}; the scores are incomplete. {kept}", file=sys.stderr)
     lines = [line for run in runs for line in run.lines.values()]
     if failures := [line for line in lines if line.status == "failed"]:

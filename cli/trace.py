@@ -25,7 +25,9 @@ def _branch(run: Run, above: dict[str, str]) -> Tree:
     before, after = shown(run.inputs, False), shown(run.outputs, False)
     news = {name: value for name, value in labels.items() if above.get(name) != value}
     # A step that has parts changes only what they change.
-    if not run.child_runs:
+    if not run.parent_run_id:
+        news |= {name: after[name] for name in ("strategy", "prompt", "status") if name in after}
+    elif not run.child_runs:
         news |= {name: value for name, value in after.items() if before.get(name) != value and name not in labels}
     milliseconds = 1000 * ((run.end_time or run.start_time) - run.start_time).total_seconds()
     line = Text(printable(run.name), "bold").append(f"  {milliseconds:.0f} ms", "not bold dim")

@@ -43,7 +43,7 @@ def is_percentage(score: str) -> bool:
 
 
 def figure(score: str, value: float | None, sign: str = "") -> str:
-    return "" if value is None else f"{value:{sign}.{2 if is_percentage(score) else 3}f}"
+    return "" if value is None else f"{value:{sign}z.{2 if is_percentage(score) else 3}f}"
 
 
 def with_interval(score: str, value: float, low: float | None, high: float | None, *, signed: bool = False) -> str:

@@ -28,7 +28,7 @@ class Budget:
             if self._most_calls is not None and self.calls >= self._most_calls:
                 self.reached = f"the cap of {self._most_calls:,} calls"
             elif not self._fits(most):
-                self.reached = f"the cap of {self._most_tokens:,} tokens, which the next call could exceed"
+                self.reached = f"the cap of {self._most_tokens:,} tokens, less a reply of max_tokens"
             if self.reached:
                 raise CapReachedError
             self.calls, self._reserved = self.calls + 1, self._reserved + most

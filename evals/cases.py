@@ -12,7 +12,7 @@ from quoth.checklists import Checklist
 from quoth.documents import Record
 from quoth.documents.examples import Example
 from quoth.errors import at
-from quoth.evals.tallies import Tally
+from quoth.evals.tallies import Tally, total
 from quoth.retrievers.selectors.syntactic import asks_for
 from quoth.storage import digest
 
@@ -43,6 +43,11 @@ class Task:
     records: dict[str, Record] = field(default_factory=dict)
     # Called before the first question.
     begin: Callable[[Quoth], None] = lambda qa: None
+
+    def score_names(self) -> list[str]:
+        """Known before any question is asked, by marking failures."""
+        blank = Answer(question="", type="spans", status="failed", strategy="")
+        return [*self.headline, *total(case.tally(blank) for case in self.cases if case.request.documents)]
 
 
 def sampled(items: Sequence[T], limit: int | None, seed: int | None) -> Sequence[T]:

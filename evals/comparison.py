@@ -17,6 +17,7 @@ from quoth.evals.tallies import summed
 from quoth.wording import outcome
 
 _FEW_DOCUMENTS, _MANY_ANSWERS = 20, 4
+TOO_FEW = f"With fewer than {_FEW_DOCUMENTS} documents, the intervals are not to be relied on."
 
 
 class Series(NamedTuple):
@@ -26,8 +27,8 @@ class Series(NamedTuple):
     repeats: Sequence[Run]
 
     @classmethod
-    def read(cls, folder: Path) -> "Series":
-        return cls(str(folder), [Run.read(one) for one in repeats_in(folder) or [folder]])
+    def read(cls, folder: Path, name: str | None = None) -> "Series":
+        return cls(name or str(folder), [Run.read(one) for one in repeats_in(folder) or [folder]])
 
     def lines(self, ids: Sequence[str]) -> list[Line]:
         return [run.lines[id] for run in self.repeats for id in ids]
@@ -183,7 +184,7 @@ def _notes(every: Sequence[Series], entries: Sequence[Entry], questions: int, do
     if any(run.manifest.questions > questions for one in every for run in one.repeats):
         notes.append(f"Some runs are unfinished or have other samples. Only the {questions:,} shared questions count.")
     if documents < _FEW_DOCUMENTS:
-        notes.append(f"With fewer than {_FEW_DOCUMENTS} documents, the intervals are not to be relied on.")
+        notes.append(TOO_FEW)
     if any(entry.costs["failed"] for entry in entries):
         notes.append("Failed questions count as wrong. Repeat the run's command to ask them again.")
     if any(entry.costs["cached_calls"] for entry in entries):

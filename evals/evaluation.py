@@ -82,6 +82,8 @@ class Evaluation:
         """One run for each repeat."""
         if self.repeats and out and (out / runs.MANIFEST).exists():
             raise InputError(f"{out}: holds a run without repeats; give a new folder.")
+        if qa.has_llm and 0 < len(qa.examples) < qa.settings.example_count:
+            logging.getLogger("quoth").warning("There are fewer examples than example_count asks for.")
         data.task.begin(qa)
         folders = [out and out / f"{runs.REPEAT}{n}" for n in range(1, self.repeats + 1)] if self.repeats else [out]
         return [self._once(data, qa, folder, description) for folder in folders]

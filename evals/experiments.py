@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from quoth.config import Settings
 from quoth.errors import InputError, at, unknown
 from quoth.evals.bootstrap import Estimate
-from quoth.evals.comparison import Series, compare
+from quoth.evals.comparison import TOO_FEW, Series, compare
 from quoth.evals.datasets import name_of
 from quoth.evals.evaluation import Data, Evaluation
 from quoth.evals.runs import Run
@@ -93,6 +93,12 @@ class Experiment(_Part):
         self, how: Evaluation, data: Mapping[str, Data], flags: Mapping[str, Any], out: Path
     ) -> dict[tuple[str, str], list[Run]]:
         """By the names of the data and the row. Every row is checked before the first is paid for."""
+        for name in data:
+            # A checklist's question may well have no labels in a user's records, and then its column stays blank.
+            known = dict.fromkeys(score.partition("/")[0] for score in data[name].task.score_names())
+            for score in (score for column in self.columns if column.data == name for score in column.score):
+                if score.partition("/")[0] not in known:
+                    raise InputError(f"{name}: {unknown('score', score, known)}")
         for name, row, settings in self.cells(data, flags):
             with at(f"{row.name} on {name}"):
                 how.quoth(data[name], settings)
@@ -111,9 +117,12 @@ class Experiment(_Part):
         for (name, row), runs in done.items():
             if failed := sum(run.counts()["failed"] for run in runs):
                 warnings.append(f"{row} on {name}: {failed} failed, and count as wrong.")
+            warnings += [f"{row} on {name}: {caution}" for caution in runs[0].cautions()]
             if not any(run.counts()["unfinished"] for run in runs):
                 columns = {column.name: column.score for column in self.columns if column.data == name}
-                scores = compare([Series(row, runs)], columns).runs[0].scores
+                found = compare([Series(row, runs)], columns)
+                scores = found.runs[0].scores
+                warnings += [TOO_FEW] * (TOO_FEW in found.notes)
                 measured |= {(row, column): estimate for column, estimate in scores.items()}
                 warnings += [f"{name} gives no score {', '.join(columns[c])}." for c in columns if c not in scores]
         shown = [(n, column) for n, column in enumerate(self.columns) if any(column.data == name for name, _ in done)]

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from quoth.answers import Answer, Status, Usage
+from quoth.chains.router import WITH_EXAMPLES
 from quoth.errors import InputError, at
 from quoth.evals.cases import Case
 from quoth.evals.manifest import FORMAT, Manifest
@@ -50,7 +51,9 @@ class Run:
     @classmethod
     def read(cls, folder: Path) -> "Run":
         if not (folder / MANIFEST).is_file():
-            raise InputError(f"{folder}: not a run folder, since it has no {MANIFEST}.")
+            inner = next(folder.glob(f"*/*/{MANIFEST}"), None) or next(folder.glob(f"*/{MANIFEST}"), None)
+            hint = f" Did you mean {inner.parents[1] / '*'}?" if inner else ""
+            raise InputError(f"{folder}: not a run folder, since it has no {MANIFEST}.{hint}")
         text = read_text(folder / MANIFEST)
         with at(str(folder / MANIFEST)):
             fields = parse_json(text)
@@ -106,6 +109,16 @@ class Run:
         statuses = [line.status for line in self.lines.values()]
         counts = {"questions": len(statuses)} | {status: statuses.count(status) for status in get_args(Status)}
         return counts | {"unfinished": self.manifest.questions - len(statuses)}
+
+    def cautions(self) -> list[str]:
+        """Where the run is not what its settings say."""
+        wanted, ran = self.manifest.settings["strategy"], [line.strategy for line in self.lines.values()]
+        found = []
+        if wanted not in ("auto", "zero_shot") and (others := ran.count("zero_shot")):
+            found.append(f"{others} of {len(ran)} ran as zero_shot, not {wanted}; each one's route_reason says why.")
+        if self.manifest.examples and ran and not {*WITH_EXAMPLES, "vote", "reader"} & set(ran):
+            found.append(f"the examples were not used; they are for {', '.join(WITH_EXAMPLES)}.")
+        return found
 
     def summary(self) -> dict[str, Any]:
         usage = sum((line.usage for line in self.lines.values()), Usage())

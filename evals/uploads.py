@@ -10,7 +10,7 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig, RunnableLambda
 from langchain_core.tracers.langchain import LangChainTracer
 from langsmith import uuid7
-from langsmith.utils import LangSmithError, LangSmithNotFoundError
+from langsmith.utils import LangSmithConnectionError, LangSmithError, LangSmithNotFoundError
 
 from quoth.errors import ConfigError, cause_of
 from quoth.evals.cases import Case
@@ -98,4 +98,6 @@ class Experiment:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, LangSmithConnectionError):
+        return "the server cannot be reached."
     return re.sub(r"API Key: \S+", "", cause_of(error))

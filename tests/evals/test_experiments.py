@@ -50,6 +50,7 @@ def test_one_cap_holds_over_all_rows_and_the_command_resumes(labelled, run, serv
     [
         ("strategy: few_shot", "stratgy: few_shot", "row Shown: unknown setting 'stratgy'"),
         (", examples: ../data.jsonl", "", "Shown on mine: the strategy few_shot needs labelled examples"),
+        ("overlap_f1", "overlap_f", "unknown score 'overlap_f'; did you mean 'overlap_f1'"),
         ("[12.5]", "[1, 2]", "a figure or null for each column"),
         ("data: mine,", "data: main,", "unknown data 'main'"),
         ("name: Shown", "name: plain", "two rows have the same name"),

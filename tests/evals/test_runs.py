@@ -146,3 +146,9 @@ def test_a_checklist_resumes_within_a_record(ask, serve, write, monkeypatch):
     assert [line["values"] for line in lines()] == [[], ["no"], ["no"]]
     assert json.loads(ask(server, "--checklist", "list.yaml", "--out", "run", **flags).out)["accuracy"] == 1
     assert (len(server.requests), lines()[2]["strategy"]) == (4, "rule")
+
+
+@pytest.mark.parametrize(("strategy", "message"), [("few_shot", "1 of 1 ran as zero_shot"), ("cot", "were not used")])
+def test_a_run_that_is_not_what_was_asked_for_says_so(labelled, ask, serve, strategy, message):
+    labelled(1)
+    assert message in ask(serve("Answer:\n1. Ann"), "--train", "data.jsonl", "--strategy", strategy).err
