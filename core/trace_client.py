@@ -10,7 +10,7 @@ from langsmith import Client, run_trees
 from langsmith.schemas import LangSmithInfo
 
 # At exit, traces are waited for only while some get through in each stretch of this many seconds.
-_PATIENCE = 2.0
+_PATIENCE = 3.0
 
 
 class TraceClient(Client):
