@@ -31,12 +31,13 @@ def _plot(title: str, score: str, rows: Sequence[tuple[str, Mapping[str, Any]]],
     def place(value: float) -> float:
         return round(float(8 + 84 * (value - least) / width), 2)
 
+    ticks = [least, least + width / 2, least + width]
+    if signed:
+        ticks = [0, *(end for end in ticks[::2] if abs(end) > width / 8)]
     return {
         "title": title,
         "zero": place(0) if signed else None,
-        "ticks": [
-            (place(value), figure(score, value, "+" * signed)) for value in (least, least + width / 2, least + width)
-        ],
+        "ticks": [(place(value), figure(score, value, "+" * signed)) for value in ticks],
         "rows": [
             (
                 name,
