@@ -15,6 +15,7 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from platformdirs import user_cache_path
 from pydantic import Field
 
 from quoth import Quoth
@@ -40,7 +41,13 @@ def _own_environment(tmp_path_factory):
         for name in list(os.environ):
             if name.startswith(("QUOTH_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "ANTHROPIC_", "OLLAMA_")):
                 patch.delenv(name)
-        patch.setenv("QUOTH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        cache = tmp_path_factory.mktemp("cache")
+        # Each model is converted once, for all workers and all runs.
+        (cache / "models").symlink_to(user_cache_path("quoth-tests", ensure_exists=True))
+        if "PYTEST_XDIST_WORKER" in os.environ:
+            # Torch's threads spin while they wait, on the core that the other worker needs.
+            patch.setenv("OMP_WAIT_POLICY", "passive")
+        patch.setenv("QUOTH_CACHE_DIR", str(cache))
         patch.chdir(tmp_path_factory.mktemp("start"))
         yield
 

@@ -1,5 +1,6 @@
 """Every chat strategy, through the OpenAI client, against a real model too small to answer well."""
 
+import os
 import subprocess
 import sys
 import time
@@ -28,7 +29,10 @@ def server(free_port, tmp_path_factory):
     command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--host", "127.0.0.1"]
     with log.open("w") as file:
         process = subprocess.Popen(
-            [*command, "--port", str(port), "--device", "cpu", "--dtype", "float32"], stdout=file, stderr=file
+            [*command, "--port", str(port), "--device", "cpu", "--dtype", "float32"],
+            stdout=file,
+            stderr=file,
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
         )
     try:
         for _ in range(600):
@@ -49,7 +53,9 @@ def server(free_port, tmp_path_factory):
 )
 def test_no_strategy_crashes_or_yields_a_false_quote(strategy, other, server, root):
     examples = root / "examples/labelled.jsonl"
-    qa = Quoth(**server, strategy=strategy, examples=examples, max_tokens=24, concurrency=1, timeout=180)
+    qa = Quoth(
+        **server, strategy=strategy, examples=examples, example_count=1, max_tokens=16, concurrency=1, timeout=180
+    )
     answers = qa.batch([{**question, "documents": [TEXT]} for question in (QUESTIONS[0], QUESTIONS[other])])
     assert [answer.strategy for answer in answers] == [strategy] * 2
     for answer in answers:
@@ -62,7 +68,7 @@ def test_no_strategy_crashes_or_yields_a_false_quote(strategy, other, server, ro
 
 def test_keyphrases_with_clues(server):
     examples = [{"type": "keyphrases", "document": "Bread needs yeast.", "answers": ["yeast", "baking"]}]
-    qa = Quoth(**server, strategy="label_induced", examples=examples, max_tokens=24, timeout=180)
+    qa = Quoth(**server, strategy="label_induced", examples=examples, max_tokens=16, timeout=180)
     answer = qa.invoke({"type": "keyphrases", "documents": [TEXT]})
     assert answer.usage.calls > 1, answer.error
     assert answer.status != "failed" or "could not be read" in answer.error
@@ -76,7 +82,7 @@ def test_a_review_never_decides_on_what_the_model_did_not_answer(strategy, serve
         "decision: {all: [stopped, new]}"
     )
     members = {"verdict": {"zero_shot": 1, "cot": 1}}
-    qa = Quoth(**server, strategy=strategy, vote_weights=members, max_tokens=24, concurrency=1, timeout=180)
+    qa = Quoth(**server, strategy=strategy, vote_weights=members, max_tokens=16, concurrency=1, timeout=180)
     review = qa.review("drugs.yaml", TEXT)
     assert review.answers[0].usage.output_tokens > 0, review.answers[0].error
     assert all(TEXT[piece.start : piece.end] == piece.text for answer in review.answers for piece in answer.evidence)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+import ctranslate2
 import pytest
 
 from quoth import Quoth, QuothError
@@ -51,7 +52,10 @@ def test_of_two_at_once_one_converts_and_both_succeed(history):
     assert answer.confidence is None
 
 
-def test_torch_and_int8_give_like_scores_and_replies():
+def test_torch_and_int8_give_like_scores_and_replies(monkeypatch):
+    # With int8 weights and float arithmetic: how int8 arithmetic rounds depends on the processor.
+    translator = ctranslate2.Translator
+    monkeypatch.setattr(ctranslate2, "Translator", lambda path, **_: translator(path, compute_type="float32"))
     int8, torch = (
         T5(Settings(reader_backend=b, cache_dir=os.environ["QUOTH_CACHE_DIR"])) for b in ("ctranslate2", "torch")
     )
@@ -61,10 +65,10 @@ def test_torch_and_int8_give_like_scores_and_replies():
         "Is ice hot?",
     ]
     replies = ["yes", "Ann Lee", "no"]
-    assert int8.score(prompts, replies) == pytest.approx(torch.score(prompts, replies), abs=0.4)
+    assert int8.score(prompts, replies) == pytest.approx(torch.score(prompts, replies), abs=0.2)
     [best, *_], [same, *_] = (model.generate(prompts, 4)[1] for model in (int8, torch))
     assert best.text == same.text == "Ann Lee"
-    assert best.log_probability == pytest.approx(same.log_probability, abs=0.3)
+    assert best.log_probability == pytest.approx(same.log_probability, abs=0.2)
 
 
 def test_the_torch_backend_answers():
