@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PACKAGES := core chains checklists cli documents evals models prompts retrievers tools web
+PACKAGES := core chains checklists cli documents evals learning models prompts retrievers tools web
 FILES := $(sort $(shell find $(PACKAGES) -name '*.py' -o -name '*.yaml' -o -name '*.json' -o -name '*.html' -o -name '*.css' -o -name '*.js'))
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 EXTRAS := all,dev
@@ -35,7 +35,7 @@ browser:
 		$(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium > /dev/null; }
 
 test: install browser
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check .

@@ -3,7 +3,8 @@
 Usage: python benchmarks/accuracy.py FILE [ANSWERS.jsonl]
 
 FILE is a MultiSpanQA .json file, or labelled examples such as benchmarks/data/prose_test.jsonl.
-The answers are written to ANSWERS.jsonl if it is named.
+The answers are written to ANSWERS.jsonl if it is named. To measure a learned folder, give its absolute path in
+QUOTH_LEARNED.
 """
 
 import json
@@ -45,6 +46,10 @@ def report(pairs: Sequence[Pair]) -> None:
     else:
         scores = multispanqa.score([e.answers for e, _ in answerable], [a.values for _, a in answerable])
         print(f"{len(answerable)} with an answer:", {name: round(value, 1) for name, value in scores.items()})
+        half = sorted(answerable, key=lambda pair: -(bool(pair[1].values) and (pair[1].confidence or 0)))
+        half = half[: (len(half) + 1) // 2]
+        scores = multispanqa.score([e.answers for e, _ in half], [a.values for _, a in half])
+        print(f"  the more confident half: {scores['exact_match_f1']:.1f} exact, {scores['overlap_f1']:.1f} partial F1")
         print(f"  not_found on {sum(a.status == 'not_found' for _, a in answerable)}")
     if unanswerable := [answer.status == "not_found" for example, answer in pairs if not example.answers]:
         print(f"{len(unanswerable)} with none: not_found on {sum(unanswerable)} ({mean(unanswerable):.1%})")

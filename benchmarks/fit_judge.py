@@ -13,7 +13,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from fit_reader import mismatched
-from regression import Point, regress
 
 from quoth.checklists import Checklist
 from quoth.checklists.brief import Brief
@@ -21,6 +20,7 @@ from quoth.config import Settings
 from quoth.documents.examples import load_examples
 from quoth.evals import contractnli, records
 from quoth.evals.verdicts import NOT_STATED
+from quoth.learning.regression import Point, regress
 from quoth.progress import counted
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.record import Indexer

@@ -7,11 +7,10 @@ import json
 import sys
 from pathlib import Path
 
-from regression import Point, regress
-
 from quoth.config import Settings
 from quoth.documents.windows import entire
 from quoth.evals import inspec
+from quoth.learning.regression import Point, regress
 from quoth.models.encoder import Encoder
 from quoth.tools.keyphrases import picking
 from quoth.tools.keyphrases.presence import key

@@ -3,7 +3,7 @@
 Usage: python benchmarks/fit_ranked.py SQUAD_TRAIN.json.gz CACHE_DIR
 
 Every second SQuAD question is also asked without its paragraph, which teaches what a near miss looks like. The
-questions of prose_tune.jsonl are asked of their own document only: the cross-encoder scores such text far lower
+questions of learning/general.jsonl are asked of their own document only: the cross-encoder scores such text far lower
 than Wikipedia's, and would otherwise be trusted too much.
 """
 
@@ -14,15 +14,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fit_reader import DATA, PROSE_WEIGHT, remembered
+from fit_reader import PROSE_WEIGHT, remembered
 from langchain_core.documents import Document
-from regression import Point, regress
 
 from quoth.config import Settings
-from quoth.documents.examples import Example, load_examples
+from quoth.documents.examples import Example
 from quoth.documents.windows import entire
 from quoth.evals import squad, squad_open
 from quoth.evals.cases import sampled
+from quoth.learning.course import general
+from quoth.learning.regression import Point, regress
 from quoth.models.t5 import Beam
 from quoth.progress import counted
 from quoth.prompts import PromptLibrary
@@ -43,7 +44,7 @@ class Row(NamedTuple):
 
 def rows(squad_file: Path, count: int, index: Index) -> Iterator[Row]:
     paragraphs, questions = squad.load(squad_file)
-    prose = load_examples(DATA / "prose_tune.jsonl")
+    prose = general()
     numbers = {text: number for number, text in enumerate(dict.fromkeys(e.document for e in prose))}
     index.add(squad_open.documents(paragraphs), metadata={"set": "squad"})
     index.add([Document(text, metadata={"number": n}) for text, n in numbers.items()])

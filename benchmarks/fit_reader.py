@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/fit_reader.py MULTISPANQA_TRAIN.json SQUAD_TRAIN.json.gz CACHE_DIR
 
-It reads training splits and the *_tune files only. MultiSpanQA teaches lists, and SQuAD that one answer
+It reads training splits and tuning files only. MultiSpanQA teaches lists, and SQuAD that one answer
 should stay one. T5's outputs are kept in CACHE_DIR, so a change of features needs no second pass;
 empty it after changing the model or the beam search.
 """
@@ -16,15 +16,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from regression import Point, regress
-
 from quoth.config import Settings
 from quoth.documents import Span
 from quoth.documents.examples import Example, load_examples
-from quoth.documents.sentences import sentences
 from quoth.documents.windows import Passage
 from quoth.evals import multispanqa
 from quoth.evals.multispanqa import normalize
+from quoth.learning.course import blanked, general
+from quoth.learning.regression import Point, regress
 from quoth.models.t5 import Beam
 from quoth.progress import counted
 from quoth.prompts import PromptLibrary
@@ -52,17 +51,6 @@ def squad(file: Path, count: int) -> list[Example]:
     # SQuAD labels a list as one span, which Quoth would split.
     single = [e for e in examples if len(split(e.answers[0], Span(0, len(e.answers[0])))) == 1]
     return random.Random(0).sample(single, count)
-
-
-def blanked(examples: Sequence[Example]) -> list[Example]:
-    """The same questions, on documents without the sentences that hold an answer."""
-    found = []
-    for example in examples:
-        kept = [sentence.of(example.document) for sentence in sentences(example.document)]
-        text = " ".join(s for s in kept if not any(normalize(a) in normalize(s) for a in example.answers))
-        if len(text) > 150:
-            found.append(replace(example, document=text, answers=()))
-    return found
 
 
 def mismatched(examples: Sequence[Example], count: int) -> list[Example]:
@@ -159,7 +147,7 @@ def main(multispanqa_file: Path, squad_file: Path, cache_dir: Path) -> None:
     lists, singles = multispanqa.load(multispanqa_file), squad(squad_file, 310)
     weighted: list[tuple[Example, float]] = [
         *((example, 1) for example in lists + singles[:200]),
-        *((example, PROSE_WEIGHT) for example in load_examples(DATA / "prose_tune.jsonl")),
+        *((example, PROSE_WEIGHT) for example in general()),
         *((example, BLANKED_WEIGHT) for example in blanked(lists[:110] + singles[200:])),
     ]
     options_tune = load_examples(DATA / "options_tune.jsonl")

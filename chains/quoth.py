@@ -16,7 +16,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 from langchain_core.runnables.config import ContextThreadPoolExecutor, get_config_list, run_in_executor
 
-from quoth.answers import Answer
+from quoth.answers import Answer, AnswerType
 from quoth.chains import (
     all_questions,
     analogical,
@@ -44,13 +44,14 @@ from quoth.documents.examples import ExampleSource, load_examples
 from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.models.chat import ChatModel
+from quoth.models.learned import Learned
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.index.index import NO_INDEX, Index
 from quoth.retrievers.record import Indexer
 from quoth.reviews import Review
 from quoth.tools.feedback import FeedbackTool
 from quoth.tools.judge.judge import Judge
-from quoth.tools.reader import Reader
+from quoth.tools.tuned.reader import reader_for
 from quoth.trace_privacy import guarded
 from quoth.tracing import BatchStep, Step
 
@@ -78,8 +79,9 @@ class Quoth(Runnable[Question, Answer]):
 
     `llm` is a name such as "openai:gpt-4o-mini" or a LangChain chat model; without it the embedded reader
     answers. `examples` is a file of labelled examples or a list of rows. With `index`, a question needs no
-    documents; `embeddings` is a name or a LangChain object for it. Any other setting may be given by name.
-    Bad input raises a QuothError, while a model's failure is an Answer with the status "failed".
+    documents; `embeddings` is a name or a LangChain object for it. `learned` is a folder from `quoth learn`.
+    Any other setting may be given by name. Bad input raises a QuothError, while
+    a model's failure is an Answer with the status "failed".
 
         qa = Quoth()
         qa.invoke({"question": "Which drugs were stopped?", "documents": [Path("notes.txt")]}).values
@@ -112,7 +114,8 @@ class Quoth(Runnable[Question, Answer]):
         labelled = self.examples = [] if source is None else load_examples(source)
         selectors = selectors_by_type(labelled, self.settings.example_count, self.settings)
         prompts = self.prompts = PromptLibrary(self.settings.prompt_dir, self.settings.pinned_prompts)
-        embedded = Reader(self.settings, prompts["reader"], prompts["subject"])
+        self.learned = Learned(self.settings.learned) if self.settings.learned else None
+        embedded = reader_for(self.settings, prompts, self.learned)
         indexer = Indexer(self.settings)
         self._judge = Judge(embedded, prompts["judge"], indexer)
 
@@ -122,7 +125,9 @@ class Quoth(Runnable[Question, Answer]):
             )
 
         self.feedback_tool = FeedbackTool(reader=embedded)
-        self._router = Router(self.settings, bool(llm), selectors.keys())
+        self._router = Router(
+            self.settings, bool(llm), selectors.keys(), self.learned.manifest.span_wordings if self.learned else ()
+        )
         self._strategies = {"reader": reader.build(embedded, self._judge)}
         self._llm = ChatModel(llm, self.settings) if llm else None
         if self._llm:
@@ -152,7 +157,9 @@ class Quoth(Runnable[Question, Answer]):
     @property
     def model_name(self) -> str:
         """The chat model's, or else the reader's."""
-        return self._llm.name if self._llm else self.settings.reader
+        return (
+            self._llm.name if self._llm else self._reader_name(*(self.learned.manifest.skills if self.learned else ()))
+        )
 
     def prepare(self, question: Question) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it."""
@@ -248,9 +255,13 @@ class Quoth(Runnable[Question, Answer]):
         names: dict[str, None] = {}
         for answer in answers:
             for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
-                local = self._judge.name if answer.type in ("verdict", "choice") else self.settings.reader
+                local = self._judge.name if answer.type in ("verdict", "choice") else self._reader_name(answer.type)
                 names[self._llm.name if self._llm and strategy != "reader" else local] = None
         return ", ".join(sorted(names))
+
+    def _reader_name(self, *kinds: AnswerType) -> str:
+        is_tuned = self.learned and any(kind in self.learned.manifest.skills for kind in kinds)
+        return self.learned.name if self.learned and is_tuned else self.settings.reader
 
     def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         done = list(jobs)

@@ -27,7 +27,7 @@ def build(reader: Reader, judge: Judge | None = None) -> Runnable[Job, Job]:
         return judge is not None and bool(job.query.options)
 
     def gathered(job: Job) -> Job:
-        job = replace(job, prompt=(reader.subject if job.route.type == "keyphrases" else reader.prompt).label)
+        job = replace(job, prompt=reader.label_for(job.query))
         window = Window.of(reader.settings.as_of, job.request.brief.look_back)
         if not judge or not window:
             return replace(job, passages=reader.passages(job.query))

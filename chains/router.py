@@ -24,7 +24,15 @@ class Route:
 
 
 class Router:
-    def __init__(self, settings: Settings, has_llm: bool, example_types: Collection[AnswerType]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        has_llm: bool,
+        example_types: Collection[AnswerType],
+        span_wordings: Collection[str] = (),
+    ) -> None:
+        """`span_wordings` are those that a learned reader answers with spans, whatever they seem to ask for."""
+        self._span_wordings = () if has_llm else span_wordings
         self._settings, self._has_llm, self._example_types = settings, has_llm, example_types
         for strategy in (settings.strategy, *settings.routes.values()):
             self._require_means(strategy)
@@ -32,7 +40,7 @@ class Router:
             self._require_means(voter)
 
     def route(self, request: Request) -> Route:
-        kind = request.type or ("choice" if request.choices else questions.infer_type(request.question))
+        kind = request.type or ("choice" if request.choices else self._inferred(request.question))
         warnings: tuple[str, ...] = ()
         if request.type is None and kind == "verdict" and questions.may_offer_alternatives(request.question):
             warnings = ("Read as a yes-or-no question. To pick between its alternatives, give them as choices.",)
@@ -53,6 +61,10 @@ class Router:
         if kind == "keyphrases" and strategy not in _FOR_KEYPHRASES:
             raise ConfigError(f"the strategy {strategy} does not give keyphrases; use {', '.join(_FOR_KEYPHRASES)}.")
         return Route(kind, strategy, reason, warnings)
+
+    def _inferred(self, question: str) -> AnswerType:
+        is_learned = self._span_wordings and questions.other_wording(question) in self._span_wordings
+        return "spans" if is_learned else questions.infer_type(question)
 
     def _default(self, kind: AnswerType, question: str) -> tuple[Strategy, str]:
         if not self._has_llm:

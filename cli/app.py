@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import quoth
-from quoth.cli import ask, cache, compare, evaluate, experiment, index, keyphrases, review
+from quoth.cli import ask, cache, compare, evaluate, experiment, index, keyphrases, learn, review
 from quoth.cli.terminal import printable
 from quoth.errors import QuothError
 
@@ -21,6 +21,7 @@ app.command("review")(review.review)
 app.command("keyphrases")(keyphrases.keyphrases)
 app.command("index")(index.index)
 app.command("search")(index.search)
+app.command("learn")(learn.learn)
 app.command("eval")(evaluate.evaluate)
 app.command("experiment")(experiment.experiment)
 app.command("compare")(compare.compare)

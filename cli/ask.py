@@ -31,6 +31,7 @@ def ask(
     ] = None,
     strategy: options.Strategy = None,
     examples: options.Examples = None,
+    learned: options.Learned = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -71,6 +72,7 @@ def ask(
     qa = Quoth(
         llm,
         examples=examples,
+        learned=learned,
         config=config,
         strategy=strategy,
         base_url=base_url,

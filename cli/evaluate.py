@@ -41,6 +41,7 @@ def evaluate(
     definitions: options.Definitions = None,
     strategy: options.Strategy = None,
     examples: options.Examples = None,
+    learned: options.Learned = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -64,7 +65,7 @@ def evaluate(
     how = spending.evaluation(config, repeats, langsmith, dry_run, max_calls, max_total_tokens)
     how.callbacks = printing(trace)
     data = Data(dataset, file, train, limit, seed, checklist, index)
-    flags = {"llm": llm, "base_url": base_url, "strategy": strategy, "examples": examples}
+    flags = {"llm": llm, "base_url": base_url, "strategy": strategy, "examples": examples, "learned": learned}
     qa = how.quoth(data, flags | {"as_of": as_of, "thorough": thorough, "definitions": definitions})
     if not qa.has_llm and (max_calls, max_total_tokens) != (None, None):
         raise InputError("the caps are on a chat model's calls, and none is set. To shorten a run, use --limit.")

@@ -38,6 +38,7 @@ def experiment(
     index: Annotated[
         Path | None, typer.Option(metavar="DIR", help="For squad-open: where to keep the index, or one to search.")
     ] = None,
+    learned: options.Learned = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -72,9 +73,8 @@ def experiment(
         raise InputError(f"give the data, as in: quoth experiment {name} {next(iter(plan.data))}=FILE --train FILE")
 
     how = spending.evaluation(config, repeats, langsmith, dry_run, max_calls, max_total_tokens)
-    done = plan.run(
-        how, data, {key: value for key, value in (("llm", llm), ("base_url", base_url)) if value is not None}, out
-    )
+    flags = {"llm": llm, "base_url": base_url, "learned": learned}
+    done = plan.run(how, data, {key: value for key, value in flags.items() if value is not None}, out)
     spending.end_if_dry(how, json)
     table = plan.table(done)
     if json:

@@ -12,6 +12,7 @@ def keyphrases(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders, read as one text.")],
     strategy: options.Strategy = None,
     examples: options.Examples = None,
+    learned: options.Learned = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -27,7 +28,9 @@ def keyphrases(
     from quoth import Quoth
     from quoth.cli.trace import printing
 
-    qa = Quoth(llm, examples=examples, config=config, strategy=strategy, base_url=base_url, thorough=thorough)
+    qa = Quoth(
+        llm, examples=examples, learned=learned, config=config, strategy=strategy, base_url=base_url, thorough=thorough
+    )
     request = qa.prepare({"documents": paths, "type": "keyphrases"}).request
     answer = qa.invoke(request, printing(trace))
     if json:

@@ -16,6 +16,7 @@ Llm = Annotated[
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Address of the chat model's server.")]
 Strategy = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(STRATEGIES)}.")]
 Examples = Annotated[Path | None, typer.Option(metavar="FILE", help="Labelled examples, as JSON Lines or CSV.")]
+Learned = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder written by `quoth learn`.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a report with the evidence highlighted.")]
 AsOf = Annotated[
     str | None,

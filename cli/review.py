@@ -27,6 +27,7 @@ def review(
     definitions: options.Definitions = None,
     strategy: options.Strategy = None,
     examples: options.Examples = None,
+    learned: options.Learned = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -45,7 +46,7 @@ def review(
 
     loaded = Checklist.load(checklist)
     flags: dict[str, Any] = {"as_of": as_of, "thorough": thorough, "definitions": definitions, "strategy": strategy}
-    qa = Quoth(llm, examples=examples, config=config, base_url=base_url, **flags)
+    qa = Quoth(llm, examples=examples, learned=learned, config=config, base_url=base_url, **flags)
     results: list[Review | Refused] = []
     shown: list[tuple[Review, Record] | Refused] = []
     for group in counted([[path] for path in paths], len(paths), "Reviewing") if each else [paths]:

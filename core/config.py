@@ -34,7 +34,7 @@ DEFAULT_CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_READER, DEFAULT_JUDGE = "google/flan-t5-base", "google/flan-t5-large"
 
 _PREFIX = "QUOTH_"
-_PATHS = ("examples", "index", "prompt_dir", "cache_dir")
+_PATHS = ("examples", "index", "learned", "prompt_dir", "cache_dir")
 
 
 class Settings(BaseModel):
@@ -94,6 +94,7 @@ class Settings(BaseModel):
     chroma_collection: str = Field(default="quoth", pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}$")
 
     reader: str = Field(default=DEFAULT_READER, min_length=1)
+    learned: Path | None = None
     judge: str | None = Field(default=None, min_length=1)
     reader_backend: Literal["ctranslate2", "torch"] = "ctranslate2"
     reader_device: str = "auto"
@@ -117,7 +118,7 @@ class Settings(BaseModel):
             return self.reranker
         return "cross_encoder" if self.retriever == "ensemble" else "none"
 
-    @field_validator("index", "chroma_url", "embeddings", "embeddings_url", mode="before")
+    @field_validator("index", "learned", "chroma_url", "embeddings", "embeddings_url", mode="before")
     @classmethod
     def _empty_is_none(cls, value: object) -> object:
         """So that an argument can set aside what a file or a variable says."""

@@ -41,3 +41,19 @@ def counted(items: Iterable[T], total: int, description: str) -> Iterator[T]:
         if done == total or time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
             print(f"{description}: {done}/{total}", file=sys.stderr, flush=True)
             shown = time.monotonic()
+
+
+def timed(shares: Iterable[float], description: str) -> None:
+    """Run through `shares`, which rise to 1, and show the time remaining."""
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, speed_estimate_period=300, disable=not console.is_terminal) as bar:
+        task, shown = bar.add_task(description, total=1), time.monotonic()
+        first: tuple[float, float] | None = None
+        for share in shares:
+            now = time.monotonic()
+            bar.update(task, completed=share)
+            first = first or (share, now)
+            if bar.disable and share > first[0] and now - shown > _SECONDS_BETWEEN_LINES:
+                left = (1 - share) * (now - first[1]) / (share - first[0])
+                print(f"{description}: {share:.0%}, about {left / 60:.1f} minutes left", file=sys.stderr, flush=True)
+                shown = now

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,8 @@ class Row(NamedTuple):
 
 def read_text(path: Path, *, max_bytes: int = MAX_FILE_BYTES, may_be_empty: bool = False) -> str:
     """The text of a UTF-8 file, with line ends as "\\n"."""
-    not_text = f"{path}: not UTF-8 text; save it as plain text in UTF-8."
+    form = '"CSV UTF-8"' if path.suffix.lower() == ".csv" else "plain text in UTF-8"
+    not_text = f"{path}: not UTF-8 text; save it as {form}."
     try:
         if path.stat().st_size > max_bytes:
             raise InputError(f"{path}: larger than the limit of {max_bytes // 1_000_000} MB.")
@@ -82,8 +84,10 @@ def csv_rows(path: Path, *required: Collection[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     skipped, separator, header = _find_header(path, lines, required)
     reader = csv.reader(lines[skipped:], delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        place = f"{path}, line {skipped + reader.line_num + 1}"
+    for row in count(skipped + 1):
+        line = skipped + reader.line_num + 1
+        # After a cell with line breaks, a spreadsheet counts otherwise than an editor.
+        place = f"{path}, line {line}" + (f" (row {row})" if row != line else "")
         try:
             cells = next(reader)
         except StopIteration:

@@ -34,6 +34,16 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
+def write_whole(file: Path, content: bytes) -> None:
+    """The file appears whole or not at all. For a folder that has one writer at a time."""
+    draft = file.with_name(f".{file.name}.partial")
+    with draft.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+    draft.replace(file)
+
+
 def clear(cache_dir: Path) -> int:
     """Remove cached replies and feedback, keep the models, and return the number of entries removed."""
     folders = [cache_dir / name for name in (REPLIES, FEEDBACK) if (cache_dir / name).is_dir()]

@@ -53,3 +53,11 @@ def with_interval(score: str, value: float, low: float | None, high: float | Non
         return figure(score, value, sign)
     star = " *" * (signed and (low > 1e-9 or high < -1e-9))
     return f"{figure(score, value, sign)} [{figure(score, low, sign)}, {figure(score, high, sign)}]{star}"
+
+
+def learning_outcome(kind: str, used: bool, low: float | None) -> str:
+    """`low` is the lower end of the interval of the gain."""
+    if not used:
+        return f"The tuned model is no better on {kind}, and is not used for them."
+    doubt = "" if low is not None and low > 1e-9 else " With so few held-out examples, the gain may be chance."
+    return f"The tuned model is better on {kind}, and is used for them.{doubt}"

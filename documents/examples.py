@@ -1,7 +1,7 @@
 """Labelled examples, from JSON Lines or CSV."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -34,19 +34,23 @@ ExampleSource = str | PathLike[str] | Iterable[Example | Mapping[str, Any]]
 
 def load_examples(source: ExampleSource) -> list[Example]:
     """Read a file of examples, or check rows that are already in memory."""
+    examples = [example for _, example in placed_examples(source)]
+    if not examples:
+        raise InputError(f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples.")
+    return examples
+
+
+def placed_examples(source: ExampleSource) -> Iterator[tuple[str, Example]]:
+    """Each with its file and line."""
     if isinstance(source, str | PathLike):
         file = Path(source)
         is_table = file.suffix.lower() in (".csv", ".tsv")
         rows = csv_rows(file, ("question", "answers"), ("type", "answers")) if is_table else json_rows(file)
-        examples = [_example(row, file.parent, is_table) for row in rows]
+        yield from ((row.place, _example(row, file.parent, is_table)) for row in rows)
     else:
-        examples = [
-            row if isinstance(row, Example) else _example(Row(f"example {number}", row), Path(), False)
-            for number, row in enumerate(source, 1)
-        ]
-    if not examples:
-        raise InputError(f"{source if isinstance(source, str | PathLike) else 'examples'}: there are no examples.")
-    return examples
+        for number, given in enumerate(source, 1):
+            place = f"example {number}"
+            yield place, given if isinstance(given, Example) else _example(Row(place, given), Path(), False)
 
 
 def _example(row: Row, folder: Path, is_table: bool) -> Example:

@@ -1,5 +1,6 @@
 """A user's own labelled examples, each scored as its type asks."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from quoth.answers import Answer
@@ -27,6 +28,13 @@ def case(id: str, example: Example) -> Case:
     return case_of(id, example, partial(_tally, known), known.type)
 
 
+def listed(example: Example, values: Sequence[str] | None) -> Tally:
+    """For spans and keyphrases."""
+    if example.type == "keyphrases":
+        return keyphrases.tally(example.document, example.answers, values or ())
+    return multispanqa.tally(example.answers, values)
+
+
 def _tally(example: Example, answer: Answer) -> Tally:
     values = values_of(answer)
     is_right = values is not None and set(map(_plain, values)) == set(map(_plain, example.answers))
@@ -34,10 +42,8 @@ def _tally(example: Example, answer: Answer) -> Tally:
 
 
 def _by_type(example: Example, answer: Answer, values: list[str] | None) -> Tally:
-    if example.type == "spans":
-        return multispanqa.tally(example.answers, values)
-    if example.type == "keyphrases":
-        return keyphrases.tally(example.document, example.answers, answer.values)
+    if example.type in ("spans", "keyphrases"):
+        return listed(example, values)
     if example.type == "free":
         return squad.tally(example.answers, None if values is None else " ".join(values))
     label, given = next(iter(example.answers), NOT_STATED), said(answer)

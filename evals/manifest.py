@@ -20,7 +20,7 @@ FORMAT = 2
 _PRIVATE = {"base_url", "embeddings_url", "chroma_url", "cache_dir"}
 # These change how fast answers come, or name files whose content is compared instead.
 _HARMLESS = {"timeout", "retries", "concurrency", "requests_per_second", "threads", "reader_device", "cache_replies"}
-_HARMLESS |= {"trace_content", "examples", "prompt_dir", "index"}
+_HARMLESS |= {"trace_content", "examples", "prompt_dir", "index", "learned"}
 
 
 class Manifest(BaseModel):
@@ -37,9 +37,10 @@ class Manifest(BaseModel):
     settings: dict[str, Any]
     # From name@version to a hash of the words.
     prompts: dict[str, str]
-    # Hashes of the labelled examples, the index's documents and the server's address.
+    # Hashes of the labelled examples, the index's documents, the learned folder and the server's address.
     examples: str | None = None
     corpus: str | None = None
+    learned: str | None = None
     address: str | None = None
     headline: list[str]
     scores: dict[str, int | float] = Field(default_factory=dict)
@@ -62,6 +63,7 @@ class Manifest(BaseModel):
             prompts={prompt.label: digest(prompt.parts)[:16] for prompt in qa.prompts},
             examples=digest([asdict(example) for example in qa.examples]) if qa.examples else None,
             corpus=qa.index.fingerprint() if any(not case.request.documents for case in task.cases) else None,
+            learned=qa.learned.identity if qa.learned else None,
             address=settings.base_url and digest(cause_of(ValueError(settings.base_url)))[:16],
             headline=list(task.headline),
         )
@@ -76,6 +78,7 @@ class Manifest(BaseModel):
             one |= manifest.model_dump(include=set(shown)) | {"the setting seed": manifest.settings.get("seed")}
         yield from _differing(*settings)
         hashed = {"data_sha256": "data file", "prompts": "prompts", "examples": "labelled examples", "corpus": "index"}
+        hashed |= {"learned": "learned folder"}
         yield from (f"the {what} changed" for name, what in hashed.items() if getattr(self, name) != getattr(now, name))
 
 

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from quoth.evals.cases import Case
 from quoth.evals.manifest import FORMAT, Manifest
 from quoth.evals.tallies import Scores, total
 from quoth.rows import parse_json, read_text
+from quoth.storage import write_whole
 
 ANSWERS, MANIFEST, REPEAT = "answers.jsonl", "run.json", "repeat-"
 
@@ -179,10 +179,5 @@ def _lines(file: Path) -> Iterator[Line]:
 
 
 def _replace(file: Path, text: str) -> None:
-    draft = file.with_name(f".{file.name}.partial")
     with writing(file.parent):
-        with draft.open("w", encoding="utf-8") as stream:
-            stream.write(text)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(file)
+        write_whole(file, text.encode())

@@ -1,7 +1,8 @@
-"""A BERT model as int8 in CTranslate2, for the encoder and the rerankers."""
+"""An encoder as int8 in CTranslate2: BERT for embeddings and reranking, and a tuned T5's for tagging."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import ctranslate2
@@ -21,20 +22,14 @@ Vectors = NDArray[np.float32]
 _BATCH_TOKENS = 512
 
 
-class Bert:
-    """The model that `setting` names. Safe to share between threads."""
+class Int8Encoder:
+    """Safe to share between threads."""
 
-    def __init__(self, settings: Settings, setting: str, name: str | None = None) -> None:
-        folder = converted(name or getattr(settings, setting), settings.cache_dir, setting)
-        self._workers = settings.threads or usable_cores()
+    def __init__(self, folder: Path, threads: int | None) -> None:
+        self._workers = threads or usable_cores()
         self._model = ctranslate2.Encoder(
             str(folder), compute_type="auto", inter_threads=self._workers, intra_threads=1
         )
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        # "[SEP]" in a document is text.
-        self.tokenizer.encode_special_tokens = True
 
     def states(self, ids: Sequence[list[int]], reduce: Callable[[Vectors], Vectors]) -> list[Vectors]:
         """For each input, `reduce` of its tokens' last hidden states."""
@@ -69,6 +64,19 @@ class Bert:
             row: out for rows, outs in zip(batches, outputs, strict=True) for row, out in zip(rows, outs, strict=True)
         }
         return [found[row] for row in range(len(ids))]
+
+
+class Bert(Int8Encoder):
+    """The model that `setting` names."""
+
+    def __init__(self, settings: Settings, setting: str, name: str | None = None) -> None:
+        folder = converted(name or getattr(settings, setting), settings.cache_dir, setting)
+        super().__init__(folder, settings.threads)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        # "[SEP]" in a document is text.
+        self.tokenizer.encode_special_tokens = True
 
 
 def head(name: str, setting: str, tensor: str, rows: int, what: str) -> Vectors:

@@ -33,22 +33,11 @@ class Runtime(Protocol):
     def first_logits(self, sources: Sequence[Ids], tokens: Ids) -> list[list[float]]: ...
 
 
-class T5:
-    """A loaded model. Safe to share between threads."""
+class Vocabulary:
+    """The tokenizer in a model's folder."""
 
-    def __init__(self, settings: Settings, setting: str = "reader") -> None:
-        """Load the model that `setting` names."""
-        name, threads = getattr(settings, setting), settings.threads or usable_cores()
-        self._runtime: Runtime
-        if settings.reader_backend == "torch":
-            from quoth.models.t5_torch import TorchRuntime
-
-            self._runtime = TorchRuntime(name, settings.reader_device, settings.threads, setting)
-        else:
-            from quoth.models.t5_int8 import Int8Runtime
-
-            self._runtime = Int8Runtime(converted(name, settings.cache_dir, setting), threads)
-        self._tokenizer = Tokenizer.from_file(str(self._runtime.folder / "tokenizer.json"))
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         # "</s>" in a document is text.
@@ -57,14 +46,41 @@ class T5:
     def size(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
 
+    def placed(self, text: str) -> tuple[Ids, list[tuple[int, int]]]:
+        """The tokens that the model is given, and where each stands in `text`."""
+        encoded = self._tokenizer.encode(text)
+        return encoded.ids, encoded.offsets
+
     def respell(self, text: str) -> str:
         """`text` as the model would write it back."""
-        return self._decode(self._tokenizer.encode(text, add_special_tokens=False).ids)
+        return self.decode(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def decode(self, ids: Ids) -> str:
+        text: str = self._tokenizer.decode(ids, skip_special_tokens=False)
+        return text.replace("<unk>", UNKNOWN).replace("</s>", "").replace("<pad>", "").strip()
+
+
+class T5(Vocabulary):
+    """A loaded model. Safe to share between threads."""
+
+    def __init__(self, settings: Settings, setting: str = "reader", *, folder: Path | None = None) -> None:
+        """Load the model that `setting` names, or else the int8 one in `folder`."""
+        name, threads = getattr(settings, setting), settings.threads or usable_cores()
+        self._runtime: Runtime
+        if settings.reader_backend == "torch" and not folder:
+            from quoth.models.t5_torch import TorchRuntime
+
+            self._runtime = TorchRuntime(name, settings.reader_device, settings.threads, setting)
+        else:
+            from quoth.models.t5_int8 import Int8Runtime
+
+            self._runtime = Int8Runtime(folder or converted(name, settings.cache_dir, setting), threads)
+        super().__init__(self._runtime.folder)
 
     def generate(self, prompts: Sequence[str], beams: int, limit: int = 64) -> list[list[Beam]]:
         """For each prompt, its likeliest replies of at most `limit` tokens."""
         found = self._runtime.generate(self._encode(prompts), beams, limit) if prompts else []
-        return [[Beam(self._decode(ids), score) for ids, score in replies] for replies in found]
+        return [[Beam(self.decode(ids), score) for ids, score in replies] for replies in found]
 
     def score(self, prompts: Sequence[str], replies: Sequence[str]) -> list[float]:
         """The log probability of each reply, given its prompt."""
@@ -79,10 +95,6 @@ class T5:
 
     def _encode(self, texts: Sequence[str]) -> list[Ids]:
         return [self._tokenizer.encode(text).ids for text in texts]
-
-    def _decode(self, ids: Ids) -> str:
-        text: str = self._tokenizer.decode(ids, skip_special_tokens=False)
-        return text.replace("<unk>", UNKNOWN).replace("</s>", "").replace("<pad>", "").strip()
 
 
 def usable_cores() -> int:

@@ -17,13 +17,7 @@ _IGNORED_LABEL = -100
 class TorchRuntime:
     def __init__(self, name: str, device: str, threads: int | None, setting: str = "reader") -> None:
         self.folder = checkpoint(name, setting)
-        if device == "auto":
-            device = "cuda" if torch.cuda.is_available() else "cpu"
-        try:
-            torch.empty(1, device=device)
-        except (RuntimeError, AssertionError, ImportError) as error:
-            cause = str(error).partition("\n")[0][:120]
-            raise ConfigError(f"reader_device: torch cannot use {device!r} ({cause}).") from error
+        device = usable_device(device)
         if threads:
             torch.set_num_threads(threads)
         self._device = device
@@ -78,6 +72,17 @@ class TorchRuntime:
     def _padded(self, sequences: Sequence[list[int]], filler: int) -> Any:
         width = max(map(len, sequences))
         return torch.tensor([ids + [filler] * (width - len(ids)) for ids in sequences], device=self._device)
+
+
+def usable_device(device: str) -> str:
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        torch.empty(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        cause = str(error).partition("\n")[0][:120]
+        raise ConfigError(f"reader_device: torch cannot use {device!r} ({cause}).") from error
+    return device
 
 
 def _by_length(sources: Sequence[list[int]]) -> Iterator[list[int]]:

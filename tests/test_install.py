@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-PACKAGES = "core chains checklists cli documents evals models prompts retrievers tools web".split()
+PACKAGES = "core chains checklists cli documents evals learning models prompts retrievers tools web".split()
 HOST = """
 import prompts, tools
 from quoth import Quoth

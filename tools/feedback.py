@@ -13,10 +13,12 @@ from quoth.answers import VERDICTS, AnswerType
 from quoth.config import load_settings
 from quoth.documents.examples import Example
 from quoth.errors import InputError
+from quoth.models.learned import Learned
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.terms import terms, words
 from quoth.storage import FEEDBACK, Store, digest
 from quoth.tools.reader import Query, Reader
+from quoth.tools.tuned.reader import reader_for
 from quoth.trace_privacy import guarded
 
 
@@ -36,7 +38,8 @@ class Feedback(TypedDict):
 
 def _default_reader() -> Reader:
     settings = load_settings()
-    return Reader(settings, PromptLibrary(settings.prompt_dir, settings.prompt_versions)["reader"])
+    prompts = PromptLibrary(settings.prompt_dir, settings.prompt_versions)
+    return reader_for(settings, prompts, Learned(settings.learned) if settings.learned else None)
 
 
 class FeedbackTool(BaseTool):
@@ -82,8 +85,8 @@ class FeedbackTool(BaseTool):
         source = "\n".join([*query.texts, *query.options])
         places: Any = store.get(key)
         if places is None:
-            [(finding, _)] = self.reader.read([(query, self.reader.passages(query))])
-            places = [(source.index(value), len(value)) if value in source else value for value in finding.values]
+            values = self.reader.attempt(query)
+            places = [(source.index(value), len(value)) if value in source else value for value in values]
             store.put(key, places)
         return [place if isinstance(place, str) else source[place[0] : sum(place)] for place in places]
 

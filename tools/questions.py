@@ -61,6 +61,13 @@ def infer_type(question: str) -> AnswerType:
     return "free" if wants_explanation(question) or wants_count(question) or wants_arithmetic(question) else "spans"
 
 
+def other_wording(question: str) -> str | None:
+    """What kind of wording makes `infer_type` give something else than spans."""
+    if (kind := infer_type(question)) != "free":
+        return "yes or no" if kind == "verdict" else None
+    return "how or why" if wants_explanation(question) else "arithmetic" if wants_arithmetic(question) else "how many"
+
+
 def wants_explanation(question: str) -> bool:
     return bool(_EXPLANATION.match(_plain(question)))
 

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from quoth.wording import outcome, own_warnings, words_for
@@ -14,9 +14,9 @@ from quoth.wording import outcome, own_warnings, words_for
 _FOLDER = Path(__file__).parent
 
 
-def rendered(page: str, /, **values: Any) -> str:
+def rendered(page: str, sheet: str | None = None, /, **values: Any) -> str:
     policy = "default-src 'none'; img-src data:"
-    for kind, file in (("style", _FOLDER / f"{page}.css"), ("script", _FOLDER / f"{page}.js")):
+    for kind, file in (("style", _FOLDER / f"{sheet or page}.css"), ("script", _FOLDER / f"{page}.js")):
         if file.exists():
             values[kind] = Markup(file.read_text(encoding="utf-8"))
             policy += (
@@ -27,6 +27,9 @@ def rendered(page: str, /, **values: Any) -> str:
 
 @cache
 def _template(page: str) -> Template:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    loader = FileSystemLoader(_FOLDER)
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
     environment.filters |= {"outcome": outcome, "own_warnings": own_warnings, "words": words_for}
-    return environment.from_string((_FOLDER / f"{page}.html").read_text(encoding="utf-8"))
+    return environment.get_template(f"{page}.html")

@@ -20,7 +20,7 @@ class Aligner:
     """
 
     def __init__(self, text: str, question: str, respell: Callable[[str], str]) -> None:
-        self.text = text
+        self.text, self._respell = text, respell
         self.sentences = sentences(text)
         self.asked = content_terms(question)
         self._said = [content_terms(sentence.of(text)) for sentence in self.sentences]
@@ -35,26 +35,29 @@ class Aligner:
 
     def align(self, reply: str) -> list[Span]:
         """The reply as one span, or else those of its items that stand in the passage."""
-        if whole := self._find(reply):
+        if whole := self.find(reply):
             return [whole]
         items = [item.of(reply) for item in split(reply, Span(0, len(reply)))]
-        return [span for item in items if (span := self._find(item, beside=content_terms(reply)))]
+        return [span for item in items if (span := self.find(item, beside=content_terms(reply)))]
 
     def terms_around(self, span: Span, reach: int = 0) -> set[str]:
         """The terms of the sentence that holds `span`, and of `reach` sentences before it."""
         index = index_at(self.sentences, span.start)
         return set().union(*self._said[max(index - reach, 0) : index + 1])
 
-    def _find(self, phrase: str, beside: set[str] | None = None) -> Span | None:
-        keys = _keys(phrase)
-        if keys[1:] and keys[0] in ("the", "a", "an") and not self._matches(keys):
-            del keys[0]
+    def occurrences(self, phrase: str) -> list[Span]:
+        """From the first word of `phrase` to its last, wherever it stands."""
+        keys = _keys(phrase if phrase.isascii() else self._respell(phrase))
+        return self._matches(keys) or (self._matches(keys[1:]) if keys[1:] and keys[0] in ("the", "a", "an") else [])
+
+    def find(self, phrase: str, beside: set[str] | None = None) -> Span | None:
+        """`phrase` where it has most of the question's terms around it, and of those `beside`."""
         wanted = self.asked | (beside or set())
 
         def fit(span: Span) -> tuple[int, int]:
             return len(wanted & self.terms_around(span)), len(wanted & self.terms_around(span, reach=2))
 
-        best = max(self._matches(keys), key=fit, default=None)
+        best = max(self.occurrences(phrase), key=fit, default=None)
         return best and trimmed(self.text, best)
 
     def _matches(self, keys: list[str]) -> list[Span]:

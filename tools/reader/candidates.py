@@ -47,8 +47,8 @@ class Candidate:
     beams: set[int] = field(default_factory=set)
     in_closed_list: bool = False
 
-    def add(self, **shares: float) -> None:
-        for way, share in shares.items():
+    def add(self, **votes: float) -> None:
+        for way, share in votes.items():
             self.votes[way] += share
 
 
@@ -63,8 +63,8 @@ def gather(aligned: Sequence[tuple[float, list[Span]]], aligner: Aligner) -> lis
     text = aligner.text
     scores = [score for score, _ in aligned]
     items = [[_with_region(text, item) for span in spans for item in split(text, span)] for _, spans in aligned]
-    listed = _shares([score / 2 if len(found) > 1 else -math.inf for score, found in zip(scores, items, strict=True)])
-    sharp, flat = _shares(scores), _shares([score / _TEMPERATURE for score in scores])
+    listed = shares([score / 2 if len(found) > 1 else -math.inf for score, found in zip(scores, items, strict=True)])
+    sharp, flat = shares(scores), shares([score / _TEMPERATURE for score in scores])
     found: dict[str, Candidate] = {}
 
     def at(span: Span) -> Candidate:
@@ -139,7 +139,7 @@ def _is_heading(text: str, span: Span) -> bool:
     return bool(alone or _ABOVE_RULE.match(text, span.end))
 
 
-def _shares(log_probabilities: Sequence[float]) -> list[float]:
+def shares(log_probabilities: Sequence[float]) -> list[float]:
     best = max(log_probabilities, default=0)
     weights = [math.exp(score - best) if score > -math.inf else 0 for score in log_probabilities]
     return [weight / (sum(weights) or 1) for weight in weights]

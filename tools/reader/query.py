@@ -1,12 +1,16 @@
-"""A question as the reader takes it."""
+"""A question as the reader takes it, and the windows in which it reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from quoth.answers import VERDICTS, AnswerType
-from quoth.documents.windows import Passage
+from quoth.documents.spans import Span
+from quoth.documents.windows import Passage, entire, windows
 from quoth.prompts import Prompt
 from quoth.tools.reader.view import as_question, plain, view
+
+# In tokens. T5 was trained on 512, but a somewhat longer text is read whole, so that its lists are not parted.
+_WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
 
 
 @dataclass(frozen=True)
@@ -31,3 +35,17 @@ class Query:
         document = view(self.texts[passage.document], passage.span)
         choices = "\n".join(f"- {plain(choice)}" for choice in self.choices)
         return prompt.fill(part, document=document, question=as_question(self.question, document), choices=choices)
+
+
+def windows_of(
+    texts: Sequence[str], size: Callable[[str], int], parts: Sequence[Passage] | None = None
+) -> list[Passage]:
+    found: list[Passage] = []
+    for part in entire(texts) if parts is None else parts:
+        text = part.of(texts)
+        if len(text) < 10 * _WHOLE and size(text) <= _WHOLE:
+            cuts = [Span(0, len(text)).stripped(text)]
+        else:
+            cuts = windows(text, size, _WINDOW, _OVERLAP)
+        found += [Passage(part.document, span.shifted(part.span.start)) for span in cuts]
+    return found

@@ -9,8 +9,7 @@ from itertools import islice
 from quoth.answers import Usage
 from quoth.config import Settings
 from quoth.documents.sentences import sentence_of
-from quoth.documents.spans import Span
-from quoth.documents.windows import Passage, entire, windows
+from quoth.documents.windows import Passage
 from quoth.models.conversion import identity
 from quoth.models.encoder import Encoder
 from quoth.models.t5 import T5
@@ -23,11 +22,9 @@ from quoth.tools.keyphrases.presence import opening
 from quoth.tools.reader import options, ranked, spans
 from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.free import as_free
-from quoth.tools.reader.query import Query
+from quoth.tools.reader.query import Query, windows_of
 from quoth.tools.reader.view import view
 
-# In tokens. T5 was trained on 512, but a somewhat longer text is read whole, so that its lists are not parted.
-_WHOLE, _WINDOW, _OVERLAP = 768, 448, 64
 BEAMS = 15
 _MOST_UNKNOWN_LETTERS = 0.2
 _LOW_CONFIDENCE = 0.2
@@ -71,16 +68,20 @@ class Reader:
         )
         return digest(identity(settings.reader), how)
 
+    def model_for(self, query: Query) -> T5:
+        return self.model
+
+    def label_for(self, query: Query) -> str:
+        return (self.subject if query.type == "keyphrases" else self.prompt).label
+
+    def attempt(self, query: Query) -> Sequence[str]:
+        """The values for a labelled example, from a model that was not trained on it."""
+        [(finding, _)] = self.read([(query, self.passages(query))])
+        return finding.values
+
     def passages(self, query: Query, parts: Sequence[Passage] | None = None) -> tuple[Passage, ...]:
         """Every window of the texts or their `parts`, or past `reader_max_windows` those that match best."""
-        found: list[Passage] = []
-        for part in entire(query.texts) if parts is None else parts:
-            text = part.of(query.texts)
-            if len(text) < 10 * _WHOLE and self.model.size(text) <= _WHOLE:
-                cuts = [Span(0, len(text)).stripped(text)]
-            else:
-                cuts = windows(text, self.model.size, _WINDOW, _OVERLAP)
-            found += [Passage(part.document, span.shifted(part.span.start)) for span in cuts]
+        found = windows_of(query.texts, self.model_for(query).size, parts)
         if len(found) > self.settings.reader_max_windows and not self.settings.thorough:
             wanted = opening(query.texts) if query.type == "keyphrases" else " ".join([query.question, *query.choices])
             found = sorted(best_first(wanted, found, query.texts)[: self.settings.reader_max_windows])
@@ -92,7 +93,11 @@ class Reader:
             way: iter(way([task for task, own in zip(tasks, ways, strict=True) if own == way])) for way in set(ways)
         }
         results = [next(done[way]) for way in ways]
-        return [(self._finished(task, finding), usage) for task, (finding, usage) in zip(tasks, results, strict=True)]
+        is_calibrated = (self.settings.reader, self.prompt.label) == (self._calibration.model, self._calibration.prompt)
+        return [
+            (self._finished(task, finding, is_calibrated=is_calibrated), usage)
+            for task, (finding, usage) in zip(tasks, results, strict=True)
+        ]
 
     def _list(self, tasks: Sequence[Task]) -> list[tuple[Finding, Usage]]:
         prompts = [[query.prompt(self.prompt, "spans", p) for p in passages] for query, passages in tasks]
@@ -102,7 +107,7 @@ class Reader:
             beams = list(islice(replies, len(passages)))
             read = [spans.Window(query, p, b, self.model.respell) for p, b in zip(passages, beams, strict=True)]
             finding = (ranked if query.relevance else spans).conclude(query, read, self._calibration)
-            usage = self._usage(asked, [found[0].text for found in beams])
+            usage = self._usage(self.model, asked, [found[0].text for found in beams])
             results.append((as_free(query, finding) if query.type == "free" else finding, usage))
         return results
 
@@ -111,7 +116,10 @@ class Reader:
         prompts = [self.subject.fill("user", document=view(q.texts[p[0].document], p[0].span)) for q, p in tasks]
         replies = self.model.generate(prompts, picking.BEAMS, picking.REPLY_TOKENS)
         return [
-            (picking.conclude(passages, query.texts, beams, self.encoder), self._usage([prompt], [beams[0].text]))
+            (
+                picking.conclude(passages, query.texts, beams, self.encoder),
+                self._usage(self.model, [prompt], [beams[0].text]),
+            )
             for (query, passages), prompt, beams in zip(tasks, prompts, replies, strict=True)
         ]
 
@@ -124,24 +132,24 @@ class Reader:
             read = [
                 options.Scores(query, p, list(islice(scores, len(a)))) for p, a in zip(passages, asked, strict=True)
             ]
-            usage = self._usage([prompt for window in asked for prompt, _ in window], [])
+            usage = self._usage(self.model, [prompt for window in asked for prompt, _ in window], [])
             results.append((options.conclude(query, read, self._calibration), usage))
         return results
 
-    def _usage(self, prompts: Sequence[str], replies: Sequence[str]) -> Usage:
-        size = self.model.size
+    def _usage(self, model: T5, prompts: Sequence[str], replies: Sequence[str]) -> Usage:
+        size = model.size
         return Usage(calls=len(prompts), input_tokens=sum(map(size, prompts)), output_tokens=sum(map(size, replies)))
 
-    def _finished(self, task: Task, finding: Finding) -> Finding:
+    def _finished(self, task: Task, finding: Finding, *, is_calibrated: bool) -> Finding:
         query, passages = task
         if not query.options:
             wider = (Passage(number, sentence_of(span, query.texts[number])) for number, span in finding.retrieved)
             finding = replace(finding, retrieved=tuple(dict.fromkeys(wider)))
-        if (self.settings.reader, self.prompt.label) != (self._calibration.model, self._calibration.prompt):
+        if not is_calibrated:
             finding = replace(finding, confidence=None)
         if finding.values and finding.confidence is not None and finding.confidence < _LOW_CONFIDENCE:
             finding = replace(finding, warnings=(*finding.warnings, "This answer is probably wrong or incomplete."))
-        return if_legible(finding, query, passages, self.model)
+        return if_legible(finding, query, passages, self.model_for(query))
 
 
 def if_legible(finding: Finding, query: Query, passages: Sequence[Passage], model: T5) -> Finding:

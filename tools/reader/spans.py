@@ -18,7 +18,7 @@ from quoth.tools.reader.query import Query
 # The chance above which a further value is listed. F1 peaks well below a half, because a missed value
 # costs as much as a wrong one, but a question in the singular gets a second value only on good grounds.
 _LEAST_CHANCE = {"several": 0.2, "any": 0.2, "one": 0.4}
-_DOUBTFUL = 0.4
+DOUBTFUL = 0.4
 _ANSWERABLE, _ABSENT, _CLEARLY_ANSWERABLE = 0.5, 0.35, 0.75
 _MOSTLY_INVENTED = 0.9
 
@@ -48,10 +48,21 @@ class Window:
     def passage_features(self, chosen: Chosen) -> Features:
         return features.of_passage(self.abstains, [c for c, _ in chosen], self._aligner, self._question)
 
+    def outcome_features(self, chosen: Chosen, calibration: Calibration) -> Features:
+        """What tells whether `chosen` is right as a whole, beside the values' own chances."""
+        return {}
+
+    def ceiling(self, chosen: Chosen) -> float:
+        """The highest confidence for `chosen`."""
+        return 1
+
+    def least_chance(self) -> float:
+        return _LEAST_CHANCE[expected_number(self._question)]
+
     def choose(self, calibration: Calibration) -> Chosen:
         """The likeliest candidate, and then each that is likely enough and repeats none before it."""
         chances = [calibration.chance("value", described) for described in self.candidate_features()]
-        least = _LEAST_CHANCE[expected_number(self._question)]
+        least = self.least_chance()
         chosen: Chosen = []
         for candidate, chance in sorted(zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1]):
             if (chance > least or not chosen) and not any(self._repeats(candidate, other) for other, _ in chosen):
@@ -76,6 +87,8 @@ class Reading:
     answerable: float
     values: dict[Passage, float]
     on_topic: bool
+    outcome: Features
+    ceiling: float
 
     @property
     def document(self) -> int:
@@ -98,6 +111,8 @@ def readings(windows: Sequence[Window], calibration: Calibration) -> list[Readin
             calibration.chance("answerable", window.passage_features(chosen)),
             {window.place(candidate): chance for candidate, chance in chosen},
             window.on_topic,
+            window.outcome_features(chosen, calibration),
+            window.ceiling(chosen),
         )
         for window in windows
         if (chosen := window.choose(calibration))
@@ -136,14 +151,15 @@ def answered(
         values |= elsewhere
     elif elsewhere:
         warnings.append(f"Another part of the text gives: {_listed(list(elsewhere), query)}.")
-    if len(values) > 1 and (doubtful := [place for place, chance in values.items() if chance < _DOUBTFUL]):
+    if len(values) > 1 and (doubtful := [place for place, chance in values.items() if chance < DOUBTFUL]):
         warnings.append(f"Less certain, so check the evidence: {_listed(doubtful, query)}.")
-    confidence = best.answerable * calibration.chance("spans_right", outcome_features(list(values.values())))
+    outcome = outcome_features(list(values.values())) | best.outcome
+    confidence = best.answerable * calibration.chance("spans_right", outcome)
     places = tuple(sorted(values))
     return Finding(
         values=tuple(place.of(query.texts) for place in places),
         quoted=tuple(sorted(places, key=lambda place: -values[place])),
-        confidence=confidence / (2 if elsewhere.keys() - values.keys() else 1),
+        confidence=min(confidence / (2 if elsewhere.keys() - values.keys() else 1), best.ceiling),
         warnings=tuple(warnings),
     )
 
@@ -159,7 +175,7 @@ def _further_values(best: Reading, others: Sequence[Reading], query: Query) -> d
                 or (place.document == other.document and place.span.overlaps(other.span))
                 for other in known
             )
-            if chance > _DOUBTFUL and not repeats:
+            if chance > DOUBTFUL and not repeats:
                 known.append(place)
                 found[place] = chance * reading.answerable
     return found

@@ -1,0 +1,89 @@
+"""Write a learned folder. The work is done in a subfolder, and one rename of the manifest makes it count."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError
+
+from quoth.errors import InputError, cause_of
+from quoth.models.learned import FORMAT, MANIFEST, UNFINISHED, Manifest
+from quoth.storage import write_whole
+
+_LOCK, _PLAN = ".lock", "plan.json"
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.work = path, path / UNFINISHED
+        self.checkpoint, self.model = self.work / "checkpoint.safetensors", self.work / "model"
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Refuses a folder that holds something else, and locks against a second writer."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".")}
+            if names and not names & {MANIFEST, UNFINISHED}:
+                raise InputError(f"{self.path}: holds other files; give --out a new or a learned folder.")
+            if self._manifest().get("format", FORMAT) > FORMAT:
+                raise InputError(f"{self.path}: was written by a newer Quoth; upgrade, or give --out another folder.")
+            with FileLock(self.path / _LOCK, timeout=0):
+                self.work.mkdir(mode=0o700, exist_ok=True)
+                yield
+        except Timeout:
+            raise InputError(f"{self.path}: another `quoth learn` is writing to it.") from None
+        except (OSError, SafetensorError) as error:
+            raise InputError(f"{self.path}: cannot be written to ({cause_of(error)}).") from error
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self._manifest().get("skills"))
+
+    def plan(self, fingerprint: str) -> Any:
+        """What an interrupted run of the same job had settled. Another job's remains are removed."""
+        if (saved := _read(self.work / _PLAN)).get("fingerprint") == fingerprint:
+            return saved["plan"]
+        shutil.rmtree(self.work)
+        self.work.mkdir(mode=0o700)
+        return None
+
+    def keep_plan(self, fingerprint: str, plan: Any) -> None:
+        write_whole(self.work / _PLAN, json.dumps({"fingerprint": fingerprint, "plan": plan}).encode())
+
+    def publish(self, **fields: Any) -> None:
+        """Make the model in the subfolder the one in use. `fields` are the rest of the manifest."""
+        files = [file for file in sorted(self.model.rglob("*")) if file.is_file()]
+        for file in files:
+            with file.open("r+b") as stream:
+                os.fsync(stream.fileno())
+        sizes = {file.relative_to(self.model).as_posix(): file.stat().st_size for file in files}
+        manifest = Manifest(model=f"model-{uuid.uuid4().hex[:12]}", sizes=sizes, **fields)
+        self.model.rename(self.path / manifest.model)
+        write_whole(self.path / MANIFEST, manifest.model_dump_json(indent=1).encode())
+        for old in self.path.glob(f"model-{'[0-9a-f]' * 12}"):
+            if old.name != manifest.model:
+                shutil.rmtree(old, ignore_errors=True)
+
+    def clear_model(self) -> None:
+        shutil.rmtree(self.model, ignore_errors=True)
+        self.model.mkdir(mode=0o700)
+
+    def finish(self) -> None:
+        shutil.rmtree(self.work, ignore_errors=True)
+
+    def _manifest(self) -> dict[str, Any]:
+        return _read(self.path / MANIFEST)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}

@@ -1,0 +1,147 @@
+"""Check a user's labels, and hold a part of them out by document."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from quoth.answers import AnswerType
+from quoth.chains.demonstrations import typed
+from quoth.documents.examples import Example, ExampleSource, placed_examples
+from quoth.errors import InputError
+from quoth.models.learned import attempt_key
+from quoth.tools.questions import other_wording
+from quoth.tools.quotes import is_inside, locate
+from quoth.tools.reader.candidates import key
+
+LEARNED_TYPES: tuple[AnswerType, ...] = ("spans", "keyphrases")
+FEWEST, MOST = 20, 50_000
+_FEWEST_OF_A_TYPE = 10
+_HELD_OUT_SHARE, _FEWEST_HELD_OUT, _MOST_HELD_OUT = 0.15, 5, 300
+_FEWEST_OF_A_WORDING, _SHARE_OF_A_WORDING = 3, 0.8
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`places` has the file and line of each example, by its key."""
+
+    examples: list[Example]
+    places: dict[str, str]
+    warnings: list[str]
+    span_wordings: list[str]
+
+
+def key_of(example: Example) -> str:
+    return attempt_key(example.question, example.document)
+
+
+def check(source: ExampleSource) -> Labels:
+    rows = [(place, _parted(_typed(example))) for place, example in islice(placed_examples(source), MOST + 1)]
+    if len(rows) > MOST:
+        raise InputError(f"{rows[-1][0]}: more than the limit of {MOST:,} examples.")
+    warnings: list[tuple[int, str]] = []
+    groups: dict[str, list[tuple[int, Example]]] = defaultdict(list)
+    counts = Counter(example.type for _, example in rows)
+    for number, (_, example) in enumerate(rows):
+        if example.type not in LEARNED_TYPES:
+            warnings.append(
+                (number, f"its type is {example.type}, and only spans and keyphrases are learned; skipped.")
+            )
+        elif counts[example.type] < _FEWEST_OF_A_TYPE <= max(counts[kind] for kind in LEARNED_TYPES):
+            warnings.append((number, f"there are fewer than {_FEWEST_OF_A_TYPE} examples of {example.type}; skipped."))
+        else:
+            missing = [label for label in example.answers if example.type == "spans" and not _holds(example, label)]
+            kept = tuple(dict.fromkeys(label for label in example.answers if label not in missing))
+            what = "span" if kept else "row"
+            warnings += [(number, f"{label!r} is not in the document; the {what} is skipped.") for label in missing]
+            if kept or not missing:
+                groups[key_of(example)].append((number, replace(example, answers=kept)))
+    usable = {}
+    for own, group in groups.items():
+        (first, example), *later = group
+        if len({frozenset(map(key, one.answers)) for _, one in group}) == 1:
+            usable[own] = first, example
+            warnings += [(number, f"a duplicate of {_line(rows[first][0])}; skipped.") for number, _ in later]
+        else:
+            for number, one in group:
+                other = next(n for n, e in group if set(map(key, e.answers)) != set(map(key, one.answers)))
+                warnings.append(
+                    (number, f"contradicts {_line(rows[other][0])}, which asks the same; both are skipped.")
+                )
+    return Labels(
+        [example for _, example in usable.values()],
+        {own: rows[number][0] for own, (number, _) in usable.items()},
+        [f"{rows[number][0]}: {warning}" for number, warning in sorted(warnings)],
+        _span_wordings([example for _, example in rows]),
+    )
+
+
+def require_enough(examples: Sequence[Example]) -> None:
+    if len(examples) < FEWEST:
+        raise InputError(f"too few examples: {len(examples)} can be used, and learning needs at least {FEWEST}.")
+    if len(by_document(examples)) < 2:
+        raise InputError("all the examples are on one document; at least two are needed, so that one can be held out.")
+
+
+def by_document(examples: Sequence[Example]) -> list[list[Example]]:
+    groups = defaultdict(list)
+    for example in examples:
+        groups[attempt_key("", example.document.casefold())].append(example)
+    return list(groups.values())
+
+
+def held_out(examples: Sequence[Example], seed: int) -> Iterator[list[Example]]:
+    """Whole documents, for each type until its share is reached, and never all of them."""
+    totals, held = Counter(example.type for example in examples), Counter[str | None]()
+    wanted = {kind: min(max(n * _HELD_OUT_SHARE, _FEWEST_HELD_OUT), _MOST_HELD_OUT) for kind, n in totals.items()}
+    groups = by_document(examples)
+    random.Random(seed).shuffle(groups)
+    for group in groups:
+        own = Counter(example.type for example in group)
+        if any(held[kind] < wanted[kind] for kind in own) and all(held[k] + own[k] <= totals[k] / 2 for k in own):
+            held += own
+            yield group
+    if not held:
+        yield min(groups, key=len)
+
+
+def _typed(example: Example) -> Example:
+    known = typed(example)
+    if not example.type and known.type == "free" and example.answers and _holds(example, example.answers[0]):
+        return replace(example, type="spans")
+    return replace(known, question="") if known.type == "keyphrases" else known
+
+
+def _parted(example: Example) -> Example:
+    """A list that was typed as one label, "a; b", is taken apart where that is the only reading."""
+    if len(example.answers) != 1 or example.type not in LEARNED_TYPES or _holds(example, example.answers[0]):
+        return example
+    for separator in ";|,":
+        parts = tuple(filter(None, map(str.strip, example.answers[0].split(separator))))
+        may_be_absent = example.type == "keyphrases"
+        if parts[1:] and (may_be_absent or all(_holds(example, part) for part in parts)):
+            return replace(example, answers=parts)
+    return example
+
+
+def _holds(example: Example, label: str) -> bool:
+    start = example.document.find(label)
+    is_plain = start >= 0 and not any(is_inside(example.document, edge) for edge in (start, start + len(label)))
+    return bool(key(label)) and (is_plain or locate(label, example.document) is not None)
+
+
+def _line(place: str) -> str:
+    return place.rpartition(", ")[2]
+
+
+def _span_wordings(examples: Sequence[Example]) -> list[str]:
+    kinds = defaultdict(list)
+    for example in examples:
+        if example.answers and not example.choices and (wording := other_wording(example.question)):
+            kinds[wording].append(example.type)
+    return sorted(
+        wording
+        for wording, own in kinds.items()
+        if own.count("spans") >= max(_FEWEST_OF_A_WORDING, _SHARE_OF_A_WORDING * len(own))
+    )

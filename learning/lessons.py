@@ -1,0 +1,120 @@
+"""From a labelled example to what T5 is taught: for each window a prompt, a reply, and perhaps tags."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from quoth.documents.examples import Example
+from quoth.documents.spans import Span
+from quoth.documents.windows import Passage
+from quoth.models.t5 import Vocabulary
+from quoth.retrievers.passages import best_first
+from quoth.tools.keyphrases.presence import half_of, key
+from quoth.tools.reader.alignment import Aligner
+from quoth.tools.reader.query import Query, windows_of
+from quoth.tools.reader.view import plain
+from quoth.tools.tuned.sheets import DECLINED, LONGEST_REPLY, NO_MORE, SEPARATOR, Sheet
+
+# Of the windows without an answer, those most like the question teach most.
+_EMPTY_WINDOWS = 2
+_NEARBY = 200
+_UNTAGGED = (-1, -1, -1)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`tags` says of each token whether it starts a keyphrase, is inside one, and ends one; -1 is not taught.
+
+    `key` is set for the user's own examples. `is_whole` says that the document is this one window.
+    """
+
+    example: Example
+    passage: Passage
+    sheet: Sheet
+    source: list[int]
+    target: list[int]
+    tokens: dict[int, Span]
+    tags: list[tuple[int, int, int]]
+    key: str = ""
+    is_whole: bool = False
+
+    @property
+    def prompt(self) -> str:
+        return self.sheet.prompt
+
+
+class Teacher:
+    def __init__(self, vocabulary: Vocabulary, templates: Mapping[str, str]) -> None:
+        self.vocabulary, self.templates = vocabulary, templates
+
+    def lessons(self, example: Example, key: str = "") -> list[Lesson]:
+        query = query_of(example)
+        sheets = {one: Sheet.of(query, one, self.templates) for one in windows_of(query.texts, self.vocabulary.size)}
+        aligners = {one: Aligner(sheet.text, query.question, self.vocabulary.respell) for one, sheet in sheets.items()}
+        made = (self._keyphrases if example.type == "keyphrases" else self._spans)(example, sheets, aligners)
+        return [replace(lesson, key=key, is_whole=len(sheets) == 1) for lesson in made]
+
+    def _spans(
+        self, example: Example, sheets: Mapping[Passage, Sheet], aligners: Mapping[Passage, Aligner]
+    ) -> Iterator[Lesson]:
+        """A label is text, not a place. Its likeliest place settles the window and the order in which it is taught."""
+        fits = {passage: _fits(example, aligner) for passage, aligner in aligners.items()}
+        best = {
+            label: max((fit for found in fits.values() for fit in found[label].values()), default=0)
+            for label in example.answers
+        }
+        for passage, found in fits.items():
+            likeliest = {label: max(own, key=own.__getitem__) for label, own in found.items() if own}
+            if marked := sorted({span for label, span in likeliest.items() if found[label][span] == best[label]}):
+                reply = _listed([span.of(sheets[passage].text) for span in marked])
+                yield self._lesson(example, passage, sheets[passage], reply)
+        empty = [passage for passage, found in fits.items() if not any(found.values())]
+        if not example.answers or len(empty) < len(fits):
+            for passage in best_first(example.question, empty, [example.document])[:_EMPTY_WINDOWS]:
+                yield self._lesson(example, passage, sheets[passage], DECLINED)
+
+    def _keyphrases(
+        self, example: Example, sheets: Mapping[Passage, Sheet], aligners: Mapping[Passage, Aligner]
+    ) -> Iterator[Lesson]:
+        """The tags teach the phrases that are present, and the reply those that are not."""
+        reply = _listed(half_of(example.answers, example.document, "absent")) or NO_MORE
+        wanted = set(map(key, example.answers))
+        for passage, aligner in aligners.items():
+            marked = [span for label in example.answers for span in aligner.occurrences(plain(label))]
+            inflected = [span for own, spans in sheets[passage].phrases().items() if own in wanted for span in spans]
+            yield self._lesson(example, passage, sheets[passage], reply, sorted({*marked, *inflected}))
+
+    def _lesson(
+        self, example: Example, passage: Passage, sheet: Sheet, reply: str, marked: Sequence[Span] = ()
+    ) -> Lesson:
+        source, places = self.vocabulary.placed(sheet.prompt)
+        tokens = sheet.tokens(places) if example.type == "keyphrases" else {}
+        tags = [(0, 0, 0) if number in tokens else _UNTAGGED for number in range(len(source))]
+        for span in marked:
+            inside = [number for number, token in tokens.items() if token.overlaps(span)]
+            for number in inside:
+                starts, _, ends = tags[number]
+                tags[number] = (int(starts > 0 or number == inside[0]), 1, int(ends > 0 or number == inside[-1]))
+        return Lesson(example, passage, sheet, source, self.vocabulary.placed(reply)[0][:LONGEST_REPLY], tokens, tags)
+
+
+def query_of(example: Example) -> Query:
+    return Query(example.question, [example.document], example.type or "spans")
+
+
+def _fits(example: Example, aligner: Aligner) -> dict[str, dict[Span, int]]:
+    """For each label and place, how much speaks for it: the evidence, the question's words, and the other labels."""
+    places = {label: aligner.occurrences(plain(label)) for label in example.answers}
+    evidence = [span for quote in example.evidence for span in aligner.occurrences(plain(quote))]
+
+    def fit(label: str, span: Span) -> int:
+        others = [own for other, own in places.items() if other != label]
+        near = sum(any(abs(one.start - span.start) < _NEARBY for one in own) for own in others)
+        inside = any(one.holds(span) and one != span for own in others for one in own)
+        quoted = any(one.holds(span) for one in evidence)
+        return 100 * quoted - 50 * inside + 2 * near + len(aligner.asked & aligner.terms_around(span))
+
+    return {label: {span: fit(label, span) for span in own} for label, own in places.items()}
+
+
+def _listed(values: Sequence[str]) -> str:
+    return f"{SEPARATOR} ".join(plain(value).replace(SEPARATOR, ",") for value in values)

@@ -1,0 +1,136 @@
+"""The training loop. It fits itself to the time allowed, and goes on from its last checkpoint."""
+
+import json
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from quoth.learning.course import Batch
+from quoth.learning.fitting import FIRST_LOOK, Trial
+from quoth.learning.lessons import Lesson
+from quoth.learning.network import Network
+from quoth.models.t5 import Beam, Vocabulary
+from quoth.storage import write_whole
+from quoth.tools.tuned.marks import Marks
+from quoth.tools.tuned.model import Sighting
+
+_ADAPTER_RATE, _HEAD_RATE, _WARM_UP_STEPS = 1e-3, 3e-3, 8
+_SECONDS_BETWEEN_CHECKPOINTS = 30
+# Before this step, the model has not learned the form of a reply, and its attempts would say nothing.
+_FIRST_ATTEMPT = 12
+_SPARE_TOKENS = 8
+
+Attempt = tuple[list[str], float]
+
+
+@dataclass
+class State:
+    """`done` runs from 0 to 1. `seen` has a key for each example trained on, with the attempt made before that."""
+
+    step: int = 0
+    done: float = 0
+    seconds: float = 0
+    covered: float = 0  # of the course, which is less than `done` when time is short
+    earlier_seconds: float = 0  # spent before the last resumption
+    losses: list[float] = field(default_factory=list)
+    seen: dict[str, Attempt | None] = field(default_factory=dict)
+
+
+class Trainer:
+    def __init__(self, network: Network, checkpoint: Path) -> None:
+        self.network, self.state = network, State()
+        self._checkpoint, self._learnable = checkpoint, network.learnable()
+        groups = [
+            {"params": [p for name, p in self._learnable.items() if name.startswith("head.") == is_head], "top": rate}
+            for is_head, rate in ((False, _ADAPTER_RATE), (True, _HEAD_RATE))
+        ]
+        self._optimizer = torch.optim.Adam(groups, fused=True)
+        self._restore()
+
+    def train(self, batches: Iterable[Batch], seconds: float, vocabulary: Vocabulary) -> Iterator[float]:
+        """Yields the share done. The rate falls to 0 by the end of `batches` or of `seconds`, whichever is nearer."""
+        state, saved = self.state, time.monotonic()
+        last = saved
+        for batch in islice(batches, state.step, None) if state.done < 1 else ():
+            for group in self._optimizer.param_groups:
+                group["lr"] = group["top"] * min((state.step + 1) / _WARM_UP_STEPS, 1) * (1 - state.done)
+            state.losses.append(self._step(batch.lessons, vocabulary))
+            now = time.monotonic()
+            state.step, state.covered, state.seconds = state.step + 1, batch.done, state.seconds + now - last
+            state.done, last = min(max(batch.done, state.seconds / seconds, state.done), 1), now
+            if now - saved > _SECONDS_BETWEEN_CHECKPOINTS:
+                self._save()
+                saved = now
+            yield state.done
+            if state.done == 1:
+                break
+        state.done = 1
+        self._save()
+
+    def _step(self, lessons: Sequence[Lesson], vocabulary: Vocabulary) -> float:
+        device = torch.device(self.network.device).type
+        with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
+            states, mask = self.network.encode(lessons)
+            with torch.no_grad():
+                self._try_first(lessons, states, mask, vocabulary)
+            loss = self.network.loss(lessons, states, mask) / len(lessons)
+        loss.backward()
+        # A batch that overflows is left out.
+        if torch.nn.utils.clip_grad_norm_(self._learnable.values(), 20).isfinite():
+            self._optimizer.step()
+        self._optimizer.zero_grad()
+        return float(loss.detach().nan_to_num(0, 0))
+
+    def _try_first(self, lessons: Sequence[Lesson], states: Tensor, mask: Tensor, vocabulary: Vocabulary) -> None:
+        """Answer the user's examples that are about to be trained on for the first time."""
+        new = {n: lesson for n, lesson in enumerate(lessons) if lesson.key and lesson.key not in self.state.seen}
+        self.state.seen |= dict.fromkeys(lesson.key for lesson in new.values())
+        telling = {n: lesson for n, lesson in new.items() if lesson.is_whole and self.state.step >= _FIRST_ATTEMPT}
+        seen = {}
+        if spans := [n for n, lesson in telling.items() if lesson.example.type == "spans"]:
+            limit = max(len(lessons[n].target) for n in spans) + _SPARE_TOKENS
+            for n, (ids, score) in zip(spans, self.network.write(states[spans], mask[spans], limit), strict=True):
+                seen[n] = Sighting(lessons[n].passage, lessons[n].sheet, [Beam(vocabulary.decode(ids), score)])
+        for n in telling.keys() - spans:
+            logits = self.network.head(states[n : n + 1], mask[n : n + 1])[0].float().cpu().numpy()
+            marks = Marks(lessons[n].sheet.text, lessons[n].tokens, logits)
+            seen[n] = Sighting(lessons[n].passage, lessons[n].sheet, [], marks=marks)
+        for n, sighting in seen.items():
+            finding = Trial(lessons[n].example, [sighting], vocabulary.respell).finding(FIRST_LOOK)
+            self.state.seen[lessons[n].key] = list(finding.values), finding.confidence or 0
+
+    def _save(self) -> None:
+        tensors = {name: parameter.detach() for name, parameter in self._learnable.items()}
+        for number, moments in self._optimizer.state_dict()["state"].items():
+            tensors |= {f"{number}/{name}": tensor for name, tensor in moments.items()}
+        write_whole(self._checkpoint, save(tensors, {"state": json.dumps(asdict(self.state))}))
+
+    def _restore(self) -> None:
+        try:
+            tensors = load_file(self._checkpoint)
+            saved = safe_open(self._checkpoint, "pt").metadata()  # type: ignore[no-untyped-call]
+            self.state = State(**json.loads(saved["state"]))
+        except (FileNotFoundError, SafetensorError):
+            return
+        self.state.earlier_seconds = self.state.seconds
+        for name, parameter in self._learnable.items():
+            parameter.data.copy_(tensors.pop(name))
+        moments: dict[int, dict[str, Tensor]] = {}
+        for key, tensor in tensors.items():
+            number, name = key.split("/")
+            moments.setdefault(int(number), {})[name] = tensor.clone()
+        self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
+
+
+def _has_bfloat16(device: str) -> bool:
+    """Without instructions for it, bfloat16 is far slower than float32."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

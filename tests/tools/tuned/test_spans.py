@@ -1,0 +1,46 @@
+"""With scripted beams."""
+
+from quoth.documents.windows import entire
+from quoth.learning.fitting import PRIOR
+from quoth.models.t5 import Beam
+from quoth.tools.reader.calibration import Calibration
+from quoth.tools.reader.query import Query
+from quoth.tools.tuned.model import Sighting
+from quoth.tools.tuned.reader import conclude
+from quoth.tools.tuned.sheets import Sheet
+
+
+def finding(text, tuned, untuned, question="Which drugs were stopped?", **fitted):
+    query = Query(question, [text])
+    [passage] = entire(query.texts)
+    sheet = Sheet.of(query, passage, {"spans": "{document} {question}"})
+    seen = Sighting(passage, sheet, [Beam(tuned, -0.3)], [Beam(untuned, -0.1)])
+    return conclude(query, [seen], Calibration("", "", PRIOR | fitted), str)
+
+
+def test_a_written_value_that_is_not_in_the_text_is_dropped():
+    assert finding("Drugs stopped: warfarin.", "warfarin; heparin", "warfarin").values == ("warfarin",)
+
+
+def test_a_value_is_quoted_where_the_question_and_the_other_values_are():
+    found = finding("Aspirin helps. Drugs stopped: warfarin and aspirin.", "warfarin; aspirin", "warfarin and aspirin")
+    assert (found.values, max(found.quoted).span.start) == (("warfarin", "aspirin"), 43)
+
+
+def test_a_value_never_ends_inside_a_dose():
+    assert finding("Drugs stopped: 5 mg/kg heparin.", "5 mg", "5 mg").values == ("5 mg/kg",)
+
+
+def test_a_list_with_a_doubtful_value_is_never_sure():
+    fitted = {"value": {"bias": -0.6}, "spans_right": {"bias": 9}}
+    found = finding("Drugs stopped: warfarin and aspirin.", "warfarin; aspirin", "warfarin", **fitted)
+    assert (len(found.values), found.confidence) == (2, 0.4)
+
+
+def test_declining_is_absence():
+    assert finding("It rained.", "unanswerable", "unanswerable").reason == "absent"
+
+
+def test_the_untuned_reader_can_overrule_an_answer():
+    text, question = "Ann Lee and Bo Day signed the lease.", "Who is the landlord?"
+    assert finding(text, "Ann Lee; Bo Day", "unanswerable", question).values == ()

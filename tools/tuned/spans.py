@@ -1,0 +1,110 @@
+"""From what a tuned model wrote, and what the untuned one did, to the values of one window."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+
+from quoth.documents.spans import Span
+from quoth.models.t5 import Beam
+from quoth.retrievers.terms import content_terms, words
+from quoth.tools.reader import features, spans
+from quoth.tools.reader.calibration import Calibration, Features, log_odds
+from quoth.tools.reader.candidates import Candidate, key, shares
+from quoth.tools.reader.enumerations import split
+from quoth.tools.reader.query import Query
+from quoth.tools.tuned.model import Sighting
+from quoth.tools.tuned.sheets import SEPARATOR
+
+# F1 peaks when a value is listed whose chance is about half the F1.
+_LEAST_CHANCE = 0.33
+_TEMPERATURE = 3
+_UNLIKELY, _WORTH_A_LOOK = 0.01, 0.1
+
+
+class Window(spans.Window):
+    """The untuned reader is a second opinion. It keeps what the user's examples do not teach: when to give one
+    value, and when none."""
+
+    def __init__(self, query: Query, seen: Sighting, respell: Callable[[str], str]) -> None:
+        super().__init__(query, seen.passage, [beam for beam in seen.beams if features.is_abstention(beam)], respell)
+        self._found: dict[str, Candidate] = {}
+        beams = [beam for beam in seen.beams if not features.is_abstention(beam)]
+        self._sureness = max([-8, *(beam.log_probability for beam in beams)]) / 2
+        sharp, flat = (shares([beam.log_probability / heat for beam in beams]) for heat in (1, _TEMPERATURE))
+        for rank, beam in enumerate(beams):
+            for candidate in self._items(beam):
+                if rank not in candidate.beams:
+                    candidate.beams.add(rank)
+                    candidate.add(item=sharp[rank], flat=flat[rank])
+        self._answerable = self._consult(spans.Window(query, seen.passage, seen.untuned, respell))
+        self.candidates = list(self._found.values())
+
+    def candidate_features(self) -> list[Features]:
+        return [self._describe(candidate) for candidate in self.candidates]
+
+    def passage_features(self, chosen: spans.Chosen) -> Features:
+        """Few, since there are few examples without an answer to fit them to."""
+        return {
+            "bias": 1,
+            "abstains": log_odds(self.abstains) / 3,
+            "values": math.log(len(chosen)),
+            "untuned": log_odds(self._answerable) / 3,
+        }
+
+    def outcome_features(self, chosen: spans.Chosen, calibration: Calibration) -> Features:
+        left = [
+            calibration.chance("value", self._describe(one))
+            for one in self.candidates
+            if not any(one.span.overlaps(other.span) for other, _ in chosen)
+        ]
+        return {"left_out": min(sum(left), 3), "sureness": self._sureness}
+
+    def ceiling(self, chosen: spans.Chosen) -> float:
+        """A list is no surer than a doubtful value in it, though a few held-out examples may suggest so."""
+        return spans.DOUBTFUL if chosen[1:] and chosen[-1][1] < spans.DOUBTFUL else 1
+
+    def least_chance(self) -> float:
+        return _LEAST_CHANCE
+
+    def _repeats(self, one: Candidate, other: Candidate) -> bool:
+        return one.span.overlaps(other.span) or (super()._repeats(one, other) and not one.beams & other.beams)
+
+    def _items(self, beam: Beam) -> list[Candidate]:
+        beside, found = content_terms(beam.text), []
+        for item in beam.text.split(SEPARATOR):
+            parts = (self._aligner.find(part.of(item), beside) for part in split(item, Span(0, len(item))))
+            found += [whole] if (whole := self._aligner.find(item, beside)) else [span for span in parts if span]
+        return [self._candidate(span) for span in found if key(span.of(self._aligner.text))]
+
+    def _candidate(self, span: Span) -> Candidate:
+        return self._found.setdefault(key(span.of(self._aligner.text)), Candidate(span))
+
+    def _consult(self, untuned: spans.Window) -> float:
+        """Adds the untuned reader's chances to the votes, and gives its chance that there is an answer."""
+        for one, described in zip(untuned.candidates, untuned.candidate_features(), strict=True):
+            chance = _untuned().chance("value", described)
+            if chance > _WORTH_A_LOOK or key(one.span.of(self._aligner.text)) in self._found:
+                self._candidate(one.span).add(untuned=chance)
+                self._candidate(one.span).in_closed_list = one.in_closed_list
+        return max([_UNLIKELY, *(reading.answerable for reading in spans.readings([untuned], _untuned()))])
+
+    def _describe(self, candidate: Candidate) -> Features:
+        votes, value = candidate.votes, candidate.span.of(self._aligner.text)
+        rivals = [other for other in self.candidates if other is not candidate and other.span.overlaps(candidate.span)]
+        own, asked = content_terms(value), self._aligner.asked
+        return {
+            "bias": 1,
+            "item": votes["item"],
+            "sure_item": votes["item"] * self._sureness,
+            "flat_log": math.log(votes["flat"] + _UNLIKELY) / 3,
+            "untuned": log_odds(max(votes["untuned"], _UNLIKELY)) / 3,
+            "rival_untuned": max((other.votes["untuned"] for other in rivals), default=0),
+            "length": math.log(len(words(value)) or 1) / 2,
+            "asked": len(own & asked) / len(own) if own else 1,
+            "context": len(asked & self._aligner.terms_around(candidate.span)) / max(len(asked), 1),
+        }
+
+
+@cache
+def _untuned() -> Calibration:
+    return Calibration.load()
