@@ -1,4 +1,4 @@
-"""Write a trained network as int8 for CTranslate2: all of T5, and for keyphrases its encoder with the head."""
+"""Write a trained network as int8 for CTranslate2: all of T5, and again its encoder with the head."""
 
 from copy import deepcopy
 from pathlib import Path
@@ -35,9 +35,8 @@ class _Encoder(_Whole):
         return spec
 
 
-def export(network: Network, checkpoint: Path, folder: Path, *, tags: bool) -> None:
+def export(network: Network, checkpoint: Path, folder: Path) -> None:
     model = network.merged()
     _Whole(checkpoint, model, ["tokenizer.json"]).convert(str(folder / TUNED), quantization="int8", force=True)
-    if tags:
-        _Encoder(checkpoint, model).convert(str(folder / TAGGER), quantization="int8", force=True)
-        save_file(network.head.cpu().state_dict(), folder / TAGGER / HEAD)
+    _Encoder(checkpoint, model).convert(str(folder / TAGGER), quantization="int8", force=True)
+    save_file(network.head.cpu().state_dict(), folder / TAGGER / HEAD)

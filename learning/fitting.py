@@ -14,10 +14,10 @@ from quoth.tools.tuned import keyphrases, spans
 from quoth.tools.tuned.model import Sighting
 
 Coefficients = dict[str, dict[str, float]]
-_VOTES = {"item": 2.5, "sure_item": 0.5, "flat_log": 1.3, "untuned": 1, "rival_untuned": -0.8}
+_VOTES = {"item": 1.5, "flat_log": 1.1, "tagged": 0.5, "untuned": 0.8, "rival_untuned": -1.2}
 # Where the regressions start. With few examples they stay close to it.
 PRIOR: Coefficients = {
-    "value": {"bias": -0.5, "length": -0.5, "asked": -0.8, "context": 0.5} | _VOTES,
+    "value": {"bias": 0, "length": -0.3, "asked": -0.9, "context": 0.6} | _VOTES,
     "answerable": {"bias": -0.5, "untuned": 2, "abstains": -0.7, "values": 0.8},
     "spans_right": {"bias": 1.2, "all": 1.3, "best": 0.3, "left_out": -1.5, "sureness": 0.7},
     "keyphrase": {"bias": 0.3, "form": 1.5, "often_tagged": 0.3, "tagged": 0.8, "edges": 0.4, "inside": 0.3},

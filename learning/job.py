@@ -129,7 +129,7 @@ class _Job:
         timed(trainer.train(batches, max(left, self.seconds * _LEAST_TRAINING_SHARE), vocabulary), "Training")
         with activity("Exporting the model as int8."):
             self.folder.clear_model()
-            export(trainer.network, source, self.folder.model, tags="keyphrases" in self.templates)
+            export(trainer.network, source, self.folder.model)
             if "spans" in self.templates:
                 shutil.copytree(converted(self.settings.reader, self.settings.cache_dir), self.folder.model / UNTUNED)
         return trainer.state

@@ -22,7 +22,7 @@ _UNTAGGED = (-1, -1, -1)
 
 @dataclass(frozen=True)
 class Lesson:
-    """`tags` says of each token whether it starts a keyphrase, is inside one, and ends one; -1 is not taught.
+    """`tags` says of each token whether it starts an answer, is inside one, and ends one; -1 is not taught.
 
     `key` is set for the user's own examples. `is_whole` says that the document is this one window.
     """
@@ -66,7 +66,8 @@ class Teacher:
             likeliest = {label: max(own, key=own.__getitem__) for label, own in found.items() if own}
             if marked := sorted({span for label, span in likeliest.items() if found[label][span] == best[label]}):
                 reply = _listed([span.of(sheets[passage].text) for span in marked])
-                yield self._lesson(example, passage, sheets[passage], reply)
+                unsure = [span for own in found.values() for span in own if span not in marked]
+                yield self._lesson(example, passage, sheets[passage], reply, marked, unsure)
         empty = [passage for passage, found in fits.items() if not any(found.values())]
         if not example.answers or len(empty) < len(fits):
             for passage in best_first(example.question, empty, [example.document])[:_EMPTY_WINDOWS]:
@@ -84,11 +85,19 @@ class Teacher:
             yield self._lesson(example, passage, sheets[passage], reply, sorted({*marked, *inflected}))
 
     def _lesson(
-        self, example: Example, passage: Passage, sheet: Sheet, reply: str, marked: Sequence[Span] = ()
+        self,
+        example: Example,
+        passage: Passage,
+        sheet: Sheet,
+        reply: str,
+        marked: Sequence[Span] = (),
+        unsure: Sequence[Span] = (),
     ) -> Lesson:
+        """The `unsure` places of a label are taught neither way."""
         source, places = self.vocabulary.placed(sheet.prompt)
-        tokens = sheet.tokens(places) if example.type == "keyphrases" else {}
-        tags = [(0, 0, 0) if number in tokens else _UNTAGGED for number in range(len(source))]
+        tokens = sheet.tokens(places)
+        taught = {number for number, token in tokens.items() if not any(map(token.overlaps, unsure))}
+        tags = [(0, 0, 0) if number in taught else _UNTAGGED for number in range(len(source))]
         for span in marked:
             inside = [number for number, token in tokens.items() if token.overlaps(span)]
             for number in inside:

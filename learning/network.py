@@ -20,10 +20,10 @@ from quoth.learning.lessons import Lesson
 from quoth.models.t5_torch import usable_device
 
 _RANK, _TAGGER_WIDTH = 16, 256
-_FROZEN_SHARE = 0.5
+_FROZEN_SHARE = 0.25
 _ADAPTER_SCALE = 3
 _KEPT_BYTES = 2_000_000_000
-# For a token's being the start of a keyphrase, inside one, and its end.
+# For a token's being the start of an answer, inside one, and its end.
 _TAG_WEIGHTS = (0.5, 0.15, 0.5)
 _IGNORED = -100
 
@@ -40,7 +40,7 @@ class Adapter(nn.Module):  # type: ignore[misc]
         return self.linear(states) + functional.linear(narrow, self.up)
 
     def merged(self) -> nn.Linear:
-        self.linear.weight.data += _ADAPTER_SCALE * self.up.data @ self.down.data
+        self.linear.float().weight.data += _ADAPTER_SCALE * self.up.data @ self.down.data
         return self.linear
 
 
@@ -73,6 +73,10 @@ class Network(nn.Module):  # type: ignore[misc]
         self.t5 = T5ForConditionalGeneration.from_pretrained(checkpoint, config=config, dtype=torch.float32)
         self.t5.requires_grad_(False)
         blocks, frozen = self.t5.encoder.block, int(config.num_layers * _FROZEN_SHARE)
+        self._is_bfloat16 = _has_bfloat16(torch.device(device).type)
+        # Once, since autocast would otherwise convert them in every step.
+        for _, _, linear in _children(nn.ModuleList([*blocks, *self.t5.decoder.block]), nn.Linear):
+            linear.to(torch.bfloat16 if self._is_bfloat16 else torch.float32)
         for block in [*blocks[frozen:], *self.t5.decoder.block]:
             for parent, name, linear in _children(block, nn.Linear):
                 setattr(parent, name, Adapter(linear))
@@ -90,6 +94,10 @@ class Network(nn.Module):  # type: ignore[misc]
 
     def learnable(self) -> dict[str, nn.Parameter]:
         return {name: parameter for name, parameter in self.named_parameters() if parameter.requires_grad}
+
+    def precision(self) -> torch.autocast:
+        """The context in which to compute."""
+        return torch.autocast(torch.device(self.device).type, torch.bfloat16, enabled=self._is_bfloat16)
 
     def encode(self, lessons: Sequence[Lesson]) -> tuple[Tensor, Tensor]:
         """The encoder's states, and which of them are no padding."""
@@ -125,7 +133,7 @@ class Network(nn.Module):  # type: ignore[misc]
         """Plain T5 with the adapters added in. This ends the training."""
         for parent, name, adapter in _children(self.t5, Adapter):
             setattr(parent, name, adapter.merged())
-        return self.t5.cpu()
+        return self.t5.float().cpu()
 
     def _lower(self, lesson: Lesson) -> Tensor:
         if (states := self._kept.get(lesson.prompt)) is None:
@@ -147,6 +155,13 @@ def loaded(checkpoint: Path, settings: Settings) -> Network:
     with torch.random.fork_rng([]):
         torch.default_generator.manual_seed(settings.seed)
         return Network(checkpoint, usable_device(settings.reader_device))
+
+
+def _has_bfloat16(device: str) -> bool:
+    """Without instructions for it, bfloat16 is far slower than float32."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def _children(module: nn.Module, kind: type) -> list[tuple[nn.Module, str, Any]]:

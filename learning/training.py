@@ -75,8 +75,7 @@ class Trainer:
         self._save()
 
     def _step(self, lessons: Sequence[Lesson], vocabulary: Vocabulary) -> float:
-        device = torch.device(self.network.device).type
-        with torch.autocast(device, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with self.network.precision():
             states, mask = self.network.encode(lessons)
             with torch.no_grad():
                 self._try_first(lessons, states, mask, vocabulary)
@@ -127,10 +126,3 @@ class Trainer:
             number, name = key.split("/")
             moments.setdefault(int(number), {})[name] = tensor.clone()
         self._optimizer.load_state_dict(self._optimizer.state_dict() | {"state": moments})
-
-
-def _has_bfloat16(device: str) -> bool:
-    """Without instructions for it, bfloat16 is far slower than float32."""
-    if device == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,4 +1,4 @@
-"""A tuned T5's encoder as int8, with the head that marks where keyphrases start, go on and end."""
+"""A tuned T5's encoder as int8, with the head that marks where answers start, go on and end."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -30,6 +30,12 @@ def test_of_two_places_the_likelier_is_taught_and_the_other_left_open(evidence, 
     assert (place in taught.sheet.text, teacher.vocabulary.decode(taught.target)) == (True, "Lee")
 
 
+def test_a_span_is_tagged_at_its_likeliest_place_and_its_other_places_are_not_taught(teacher):
+    [lesson] = teacher.lessons(Example("Who signed?", "Lee paid. It was signed by Lee.", ("Lee",), "spans"))
+    tags = [lesson.tags[number] for number, token in lesson.tokens.items() if token.of(lesson.sheet.text) == "Lee"]
+    assert (tagged(lesson), tags) == (["Lee"], [(-1, -1, -1), (1, 1, 1)])
+
+
 def test_a_long_document_is_taught_in_windows_and_no_label_is_cut_off(teacher):
     text = f"Ann Lee signed. {FILLER} Bo Day signed too."
     lessons = teacher.lessons(Example("Who signed?", text, ("Ann Lee", "Bo Day"), "spans"))

@@ -18,8 +18,9 @@ from quoth.models.tagger import Tagger
 SMALL = "google/flan-t5-small"
 
 
-@pytest.fixture
-def network():
+@pytest.fixture(params=[False, True], ids=["float32", "bfloat16"])
+def network(request, monkeypatch):
+    monkeypatch.setattr("quoth.learning.network._has_bfloat16", lambda device: request.param)
     return loaded(checkpoint(SMALL), Settings(threads=1, reader_device="cpu"))
 
 
@@ -29,9 +30,7 @@ def lessons(teacher):
     return [teacher.lessons(Example("Who signed?", text, ("Ann Lee",), "spans"))[0] for text in texts]
 
 
-@pytest.mark.parametrize("bfloat16", [False, True])
-def test_training_ends_when_time_is_up_with_a_lower_loss(bfloat16, network, lessons, teacher, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "_has_bfloat16", lambda device: bfloat16)
+def test_training_ends_when_time_is_up_with_a_lower_loss(network, lessons, teacher, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "time", type("Clock", (), {"monotonic": itertools.count().__next__}))
     trainer = training.Trainer(network, tmp_path / "checkpoint")
     shares = list(trainer.train(itertools.repeat(Batch(lessons, 0.01)), 4, teacher.vocabulary))
@@ -44,9 +43,11 @@ def test_the_exported_model_writes_and_tags_as_the_trained_one(network, lessons,
     draw = torch.Generator().manual_seed(0)
     for name, parameter in network.learnable().items():
         parameter += (0.05 if name.startswith("head.") else 0.002) * torch.randn(parameter.shape, generator=draw)
-    states, mask = network.encode(lessons)
-    tags, [(reply, _), _] = network.head(states, mask)[0, : len(lessons[0].source)], network.write(states, mask, 8)
-    export(network, checkpoint(SMALL), tmp_path, tags=True)
+    with network.precision():
+        states, mask = network.encode(lessons)
+        tags = network.head(states, mask)[0, : len(lessons[0].source)].float()
+        [(reply, _), _] = network.write(states, mask, 8)
+    export(network, checkpoint(SMALL), tmp_path)
 
     [exported] = Tagger(tmp_path / TAGGER, 1).logits([lessons[0].source])
     assert np.corrcoef(exported.ravel(), tags.numpy().ravel())[0, 1] > 0.9

@@ -64,13 +64,19 @@ class Window:
         chances = [calibration.chance("value", described) for described in self.candidate_features()]
         least = self.least_chance()
         chosen: Chosen = []
-        for candidate, chance in sorted(zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1]):
-            if (chance > least or not chosen) and not any(self._repeats(candidate, other) for other, _ in chosen):
+        ranked = sorted(zip(self.candidates, chances, strict=True), key=lambda pair: -pair[1])
+        for candidate, chance in ranked:
+            is_new = not any(self._repeats(candidate, other) for other, _ in chosen)
+            if is_new and (not chosen or chance + self._support(candidate, ranked, chosen) > least):
                 chosen.append((candidate, chance))
         return chosen if self.invented < _MOSTLY_INVENTED else []
 
     def place(self, candidate: Candidate) -> Passage:
         return Passage(self.passage.document, candidate.span.shifted(self.passage.span.start))
+
+    def _support(self, candidate: Candidate, ranked: Chosen, chosen: Chosen) -> float:
+        """What other candidates add to the case for listing this one."""
+        return 0
 
     def _repeats(self, one: Candidate, other: Candidate) -> bool:
         """ "Lee" repeats "Ann Lee", unless both are items of a list, as "Guinea" and "New Guinea" may be."""

@@ -18,10 +18,10 @@ class Marks:
         self._text, self._tokens = text, list(tokens.values())
         self._starts, self._inside, self._ends = np.clip(logits[list(tokens)], _FLOOR, -_FLOOR).T
 
-    def proposals(self) -> list[Span]:
+    def proposals(self, least_logit: float = _LEAST_LOGIT) -> list[Span]:
         """The likeliest spans, best first."""
         scored = sorted(((self._logit(first, last), first, last) for first, last in self._pairs()), reverse=True)
-        spans = [Span(self._tokens[i].start, self._tokens[j].end) for logit, i, j in scored if logit > _LEAST_LOGIT]
+        spans = [Span(self._tokens[i].start, self._tokens[j].end) for logit, i, j in scored if logit > least_logit]
         return [span for span in spans if not any(is_inside(self._text, edge) for edge in span)][:_MOST]
 
     def describe(self, span: Span) -> Features:

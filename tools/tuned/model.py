@@ -13,14 +13,12 @@ from quoth.tools.reader.reader import BEAMS, Task
 from quoth.tools.tuned.marks import UNMARKED, Marks
 from quoth.tools.tuned.sheets import LONGEST_REPLY, Sheet
 
-_SPAN_BEAMS, _KEYPHRASE_BEAMS, _KEYPHRASE_TOKENS = 10, 7, 32
-
-Shown = Sequence[tuple[Passage, Sheet]]
+_BEAMS_AND_TOKENS = {"spans": (10, LONGEST_REPLY), "keyphrases": (7, 32)}
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """What the tuned model wrote for one window; for spans what the `untuned` one did, and for keyphrases the tags."""
+    """What the tuned model wrote and tagged in one window, and for spans what the `untuned` one wrote."""
 
     passage: Passage
     sheet: Sheet
@@ -33,27 +31,26 @@ class TunedModel:
     def __init__(self, folder: Path, templates: Mapping[str, str], settings: Settings) -> None:
         """It answers the types that have `templates`."""
         self.t5, self._templates = T5(settings, folder=folder / TUNED), templates
+        self._tagger = Tagger(folder / TAGGER, settings.threads)
         if "spans" in templates:
             self._untuned = T5(settings, folder=folder / UNTUNED)
-        if "keyphrases" in templates:
-            self._tagger = Tagger(folder / TAGGER, settings.threads)
 
     def look(self, tasks: Sequence[Task]) -> list[list[Sighting]]:
-        ways, seen = {"spans": self._spans, "keyphrases": self._keyphrases}, {}
+        seen = {}
         for kind in {query.type for query, _ in tasks}:
             shown = [(one, Sheet.of(q, one, self._templates)) for q, own in tasks if q.type == kind for one in own]
-            seen[kind] = iter(ways[kind](shown, [sheet.prompt for _, sheet in shown]))
+            seen[kind] = iter(self._sightings(kind, shown))
         return [[next(seen[query.type]) for _ in passages] for query, passages in tasks]
 
-    def _spans(self, shown: Shown, prompts: Sequence[str]) -> list[Sighting]:
-        tuned, untuned = self.t5.generate(prompts, _SPAN_BEAMS, LONGEST_REPLY), self._untuned.generate(prompts, BEAMS)
-        return [Sighting(*window, own, other) for window, own, other in zip(shown, tuned, untuned, strict=True)]
-
-    def _keyphrases(self, shown: Shown, prompts: Sequence[str]) -> list[Sighting]:
-        written = self.t5.generate(prompts, _KEYPHRASE_BEAMS, _KEYPHRASE_TOKENS)
+    def _sightings(self, kind: str, shown: Sequence[tuple[Passage, Sheet]]) -> list[Sighting]:
+        prompts = [sheet.prompt for _, sheet in shown]
+        written = self.t5.generate(prompts, *_BEAMS_AND_TOKENS[kind])
+        untuned = self._untuned.generate(prompts, BEAMS) if kind == "spans" else [[] for _ in prompts]
         placed = [self.t5.placed(prompt) for prompt in prompts]
         logits = self._tagger.logits([ids for ids, _ in placed])
         return [
-            Sighting(passage, sheet, beams, marks=Marks(sheet.text, sheet.tokens(places), own))
-            for (passage, sheet), beams, (_, places), own in zip(shown, written, placed, logits, strict=True)
+            Sighting(passage, sheet, beams, other, Marks(sheet.text, sheet.tokens(places), own))
+            for (passage, sheet), beams, other, (_, places), own in zip(
+                shown, written, untuned, placed, logits, strict=True
+            )
         ]

@@ -1,4 +1,4 @@
-"""From what a tuned model wrote, and what the untuned one did, to the values of one window."""
+"""From what a tuned model wrote and tagged, and what the untuned one wrote, to the values of one window."""
 
 import math
 from collections.abc import Callable
@@ -8,10 +8,13 @@ from quoth.documents.spans import Span
 from quoth.models.t5 import Beam
 from quoth.retrievers.terms import content_terms, words
 from quoth.tools.reader import features, spans
+from quoth.tools.reader.alignment import Aligner
 from quoth.tools.reader.calibration import Calibration, Features, log_odds
 from quoth.tools.reader.candidates import Candidate, key, shares
 from quoth.tools.reader.enumerations import split
 from quoth.tools.reader.query import Query
+from quoth.tools.reader.view import plain
+from quoth.tools.tuned.marks import Marks
 from quoth.tools.tuned.model import Sighting
 from quoth.tools.tuned.sheets import SEPARATOR
 
@@ -37,6 +40,7 @@ class Window(spans.Window):
                     candidate.beams.add(rank)
                     candidate.add(item=sharp[rank], flat=flat[rank])
         self._answerable = self._consult(spans.Window(query, seen.passage, seen.untuned, respell))
+        self._consult_tags(seen.marks, Aligner(seen.sheet.text, "", respell))
         self.candidates = list(self._found.values())
 
     def candidate_features(self) -> list[Features]:
@@ -66,6 +70,16 @@ class Window(spans.Window):
     def least_chance(self) -> float:
         return _LEAST_CHANCE
 
+    def _support(self, candidate: Candidate, ranked: spans.Chosen, chosen: spans.Chosen) -> float:
+        """Doubt about where a value ends is no reason to leave it out, so its other wordings count for it."""
+        return sum(
+            chance
+            for other, chance in ranked
+            if other is not candidate
+            and other.span.overlaps(candidate.span)
+            and not any(other.span.overlaps(listed.span) for listed, _ in chosen)
+        )
+
     def _repeats(self, one: Candidate, other: Candidate) -> bool:
         return one.span.overlaps(other.span) or (super()._repeats(one, other) and not one.beams & other.beams)
 
@@ -88,6 +102,16 @@ class Window(spans.Window):
                 self._candidate(one.span).in_closed_list = one.in_closed_list
         return max([_UNLIKELY, *(reading.answerable for reading in spans.readings([untuned], _untuned()))])
 
+    def _consult_tags(self, marks: Marks, shown: Aligner) -> None:
+        """Adds the tagged spans to the candidates, and to each candidate's votes its strongest tag."""
+        for span in marks.proposals(log_odds(_WORTH_A_LOOK)):
+            found = self._aligner.find(span.of(shown.text), shown.terms_around(span))
+            if found and key(found.of(self._aligner.text)):
+                self._candidate(found)
+        for one in self._found.values():
+            places = shown.occurrences(plain(one.span.of(self._aligner.text))) or [Span(0, 0)]
+            one.add(tagged=max(marks.describe(place)["tagged"] for place in places))
+
     def _describe(self, candidate: Candidate) -> Features:
         votes, value = candidate.votes, candidate.span.of(self._aligner.text)
         rivals = [other for other in self.candidates if other is not candidate and other.span.overlaps(candidate.span)]
@@ -95,10 +119,10 @@ class Window(spans.Window):
         return {
             "bias": 1,
             "item": votes["item"],
-            "sure_item": votes["item"] * self._sureness,
             "flat_log": math.log(votes["flat"] + _UNLIKELY) / 3,
             "untuned": log_odds(max(votes["untuned"], _UNLIKELY)) / 3,
             "rival_untuned": max((other.votes["untuned"] for other in rivals), default=0),
+            "tagged": votes["tagged"] / 3,
             "length": math.log(len(words(value)) or 1) / 2,
             "asked": len(own & asked) / len(own) if own else 1,
             "context": len(asked & self._aligner.terms_around(candidate.span)) / max(len(asked), 1),

@@ -1,20 +1,30 @@
-"""With scripted beams."""
+"""With scripted beams and tags."""
 
+import re
+
+import numpy as np
+import pytest
+
+from quoth.documents.spans import Span
 from quoth.documents.windows import entire
 from quoth.learning.fitting import PRIOR
 from quoth.models.t5 import Beam
 from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.query import Query
+from quoth.tools.tuned.marks import Marks
 from quoth.tools.tuned.model import Sighting
 from quoth.tools.tuned.reader import conclude
 from quoth.tools.tuned.sheets import Sheet
 
 
-def finding(text, tuned, untuned, question="Which drugs were stopped?", **fitted):
+def finding(text, tuned, untuned, question="Which drugs were stopped?", tagged=(), **fitted):
     query = Query(question, [text])
     [passage] = entire(query.texts)
     sheet = Sheet.of(query, passage, {"spans": "{document} {question}"})
-    seen = Sighting(passage, sheet, [Beam(tuned, -0.3)], [Beam(untuned, -0.1)])
+    words = list(re.finditer(r"\w+", sheet.text))
+    logits = np.array([[5 if word[0] in tagged else -5] * 3 for word in words])
+    marks = Marks(sheet.text, {number: Span(*word.span()) for number, word in enumerate(words)}, logits)
+    seen = Sighting(passage, sheet, [Beam(text, -0.3) for text in tuned.split("|")], [Beam(untuned, -0.1)], marks)
     return conclude(query, [seen], Calibration("", "", PRIOR | fitted), str)
 
 
@@ -25,6 +35,20 @@ def test_a_written_value_that_is_not_in_the_text_is_dropped():
 def test_a_value_is_quoted_where_the_question_and_the_other_values_are():
     found = finding("Aspirin helps. Drugs stopped: warfarin and aspirin.", "warfarin; aspirin", "warfarin and aspirin")
     assert (found.values, max(found.quoted).span.start) == (("warfarin", "aspirin"), 43)
+
+
+@pytest.mark.parametrize("tagged", [("warfarin",), ("warfarin", "aspirin")])
+def test_a_value_that_no_beam_names_is_listed_if_it_is_tagged(tagged):
+    text = "The drugs stopped were warfarin on Monday; aspirin followed."
+    assert finding(text, "warfarin", "warfarin", tagged=tagged, value={"tagged": 2}).values == tagged
+
+
+@pytest.mark.parametrize(
+    ("tuned", "count"), [("warfarin; aspirin", 1), ("warfarin; aspirin|warfarin; oral aspirin", 2)]
+)
+def test_two_doubtful_wordings_of_a_value_add_up(tuned, count):
+    text = "The drugs stopped were warfarin on Monday; oral aspirin followed."
+    assert len(finding(text, tuned, "warfarin", value={"bias": -1.2}).values) == count
 
 
 def test_a_value_never_ends_inside_a_dose():
