@@ -50,7 +50,7 @@ def _summary(report: "Report", out: Path) -> list[str]:
             lines.append(f"  {name}: {before} before, {after} after; {difference}")
         first = next(iter(result.scores))
         lines.append(f"  {first} of the more confident half: {figure(first, result.confident_half)}")
-        lines.append(f"  {learning_outcome(kind, result.used, result.scores[first].difference.low)}")
+        lines.append(f"  {learning_outcome(kind, result.used, result.scores[first].difference.low, result.examples)}")
     if report.general:
         lines += ["", "Quoth's own general questions answered rightly, to show what was forgotten"]
         lines += [

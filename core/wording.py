@@ -55,9 +55,12 @@ def with_interval(score: str, value: float, low: float | None, high: float | Non
     return f"{figure(score, value, sign)} [{figure(score, low, sign)}, {figure(score, high, sign)}]{star}"
 
 
-def learning_outcome(kind: str, used: bool, low: float | None) -> str:
-    """`low` is the lower end of the interval of the gain."""
+def learning_outcome(kind: str, used: bool, low: float | None, examples: int) -> str:
+    """`low` is the lower end of the interval of the gain on the held-out `examples`."""
     if not used:
-        return f"The tuned model is no better on {kind}, and is not used for them."
+        advice = (
+            f" A gain can go unseen on {examples} held-out examples; more labels would tell." if examples < 30 else ""
+        )
+        return f"The tuned model is no better on {kind}, and is not used for them.{advice}"
     doubt = "" if low is not None and low > 1e-9 else " With so few held-out examples, the gain may be chance."
     return f"The tuned model is better on {kind}, and is used for them.{doubt}"
