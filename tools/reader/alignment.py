@@ -47,7 +47,8 @@ class Aligner:
 
     def occurrences(self, phrase: str) -> list[Span]:
         """From the first word of `phrase` to its last, wherever it stands."""
-        keys = _keys(phrase if phrase.isascii() else self._respell(phrase))
+        # The tokenizer would read the sign for an unknown letter as a space, and part the word.
+        keys = _keys(phrase if phrase.isascii() else self._respell(phrase.replace(UNKNOWN, "")))
         return self._matches(keys) or (self._matches(keys[1:]) if keys[1:] and keys[0] in ("the", "a", "an") else [])
 
     def find(self, phrase: str, beside: set[str] | None = None) -> Span | None:
