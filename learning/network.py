@@ -40,7 +40,7 @@ class Adapter(nn.Module):  # type: ignore[misc]
         return self.linear(states) + functional.linear(narrow, self.up)
 
     def merged(self) -> nn.Linear:
-        self.linear.float().weight.data += _ADAPTER_SCALE * self.up.data @ self.down.data
+        self.linear.weight.data += _ADAPTER_SCALE * self.up.data @ self.down.data
         return self.linear
 
 
@@ -131,9 +131,10 @@ class Network(nn.Module):  # type: ignore[misc]
 
     def merged(self) -> Any:
         """Plain T5 with the adapters added in. This ends the training."""
+        self.t5.float()
         for parent, name, adapter in _children(self.t5, Adapter):
             setattr(parent, name, adapter.merged())
-        return self.t5.float().cpu()
+        return self.t5.cpu()
 
     def _lower(self, lesson: Lesson) -> Tensor:
         if (states := self._kept.get(lesson.prompt)) is None:
