@@ -27,7 +27,7 @@ from quoth.tools.judge.statements import rewordings, statements
 from quoth.tools.judge.verdicts import Verdict, decide
 from quoth.tools.reader import Query, Reader
 from quoth.tools.reader.calibration import Calibration
-from quoth.tools.reader.reader import if_legible
+from quoth.tools.reader.legibility import if_legible
 from quoth.tools.reader.view import as_question
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
@@ -75,7 +75,7 @@ class Judge:
             finding = replace(finding, confidence=None)
         read = tuple(merged([case.index.units[unit] for unit in case.read], query.texts))
         skipped = tuple(case.index.divided(case.window)[1]) if case.window else ()
-        return Judged(if_legible(finding, query, read, self.model), read, skipped, case.usage)
+        return Judged(if_legible(finding, query, read, self.model.respell), read, skipped, case.usage)
 
     def _verdict(self, case: Case) -> Verdict:
         if not case.units:

@@ -22,11 +22,11 @@ from quoth.tools.keyphrases.presence import opening
 from quoth.tools.reader import options, ranked, spans
 from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.free import as_free
+from quoth.tools.reader.legibility import if_legible
 from quoth.tools.reader.query import Query, windows_of
 from quoth.tools.reader.view import view
 
 BEAMS = 15
-_MOST_UNKNOWN_LETTERS = 0.2
 _LOW_CONFIDENCE = 0.2
 
 Task = tuple[Query, Sequence[Passage]]
@@ -149,21 +149,4 @@ class Reader:
             finding = replace(finding, confidence=None)
         if finding.values and finding.confidence is not None and finding.confidence < _LOW_CONFIDENCE:
             finding = replace(finding, warnings=(*finding.warnings, "This answer is probably wrong or incomplete."))
-        return if_legible(finding, query, passages, self.model_for(query))
-
-
-def if_legible(finding: Finding, query: Query, passages: Sequence[Passage], model: T5) -> Finding:
-    """`finding`, doubted or withdrawn if T5 has no pieces for much of what it was shown."""
-
-    def is_unreadable(text: str) -> bool:
-        if text.isascii():
-            return False
-        known = sum(character.isalpha() for character in model.respell(text))
-        return known < (1 - _MOST_UNKNOWN_LETTERS) * sum(character.isalpha() for character in text)
-
-    if not any(map(is_unreadable, [query.question, *(passage.of(query.texts) for passage in passages)])):
-        return finding
-    warning = "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
-    if query.options or not finding.values:
-        return Finding(reason="unsure", warnings=(warning,))
-    return replace(finding, confidence=None, warnings=(*finding.warnings, warning))
+        return if_legible(finding, query, passages, self.model_for(query).respell)
