@@ -2,11 +2,8 @@
 
 import logging
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +11,7 @@ from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
-from langchain_core.runnables.config import ContextThreadPoolExecutor, get_config_list, run_in_executor
+from langchain_core.runnables.config import get_config_list, run_in_executor
 
 from quoth.answers import Answer, AnswerType
 from quoth.chains import (
@@ -32,6 +29,7 @@ from quoth.chains import (
     vote,
     zero_shot,
 )
+from quoth.chains.batches import in_order
 from quoth.chains.context import Context
 from quoth.chains.demonstrations import selectors_by_type
 from quoth.chains.job import Job, build_answer
@@ -60,8 +58,6 @@ Configs = RunnableConfig | list[RunnableConfig] | None
 Sourced = tuple[Answer, Callable[[], tuple[Document, ...]]]
 T = TypeVar("T")
 
-# Large enough to batch by length, small enough for progress to move.
-_CHUNK = 25
 _CHAT_STRATEGIES = {
     "zero_shot": zero_shot.build,
     "few_shot": few_shot.build,
@@ -207,9 +203,7 @@ class Quoth(Runnable[Question, Answer]):
             return self._chain.batch(inputs, self._guarded(config, len(inputs)), return_exceptions=return_exceptions)
         except InputError:
             # LangChain does not say which input was at fault.
-            for number, question in enumerate(inputs, 1):
-                with at(f"input {number}"):
-                    self.prepare(question)
+            list(self._prepared(inputs))
             raise
 
     async def abatch(
@@ -224,31 +218,30 @@ class Quoth(Runnable[Question, Answer]):
 
     def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
         """Like `batch`, but answers come in order while later questions are still to be read."""
-        return self._each(self.batch, inputs, config)
+        return self._each(self._chain, inputs, config)
 
     def with_sources(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Sourced]:
         """Like `answer_each`, and with each answer a function that gives the documents of its evidence."""
-        return self._each(lambda chunk, own: self._sourced.batch(chunk, self._guarded(own, len(chunk))), inputs, config)
+        return self._each(self._sourced, inputs, config)
 
     def _guarded(self, config: Configs, count: int) -> list[RunnableConfig]:
         return [guarded(own, self.settings.trace_content) for own in get_config_list(config, count)]
 
     def _each(
-        self, batch: Callable[[list[Question], Configs], list[T]], inputs: Iterable[Question], config: Configs
+        self, chain: Runnable[Question, T], inputs: Iterable[Question], config: RunnableConfig | None
     ) -> Iterator[T]:
-        remaining = iter(inputs)
-        # Two chunks run at once, and the first is short so that they end in turn. So no core or connection is idle.
-        size = max(_CHUNK, 4 * self.settings.concurrency)
-        pool, started = ContextThreadPoolExecutor(2), deque[Future[list[T]]]()
-        try:
-            while chunk := list(islice(remaining, size if started else size // 2)):
-                started.append(pool.submit(batch, chunk, config))
-                if len(started) == 2:
-                    yield from started.popleft().result()
-            for last in started:
-                yield from last.result()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        def batch(jobs: list[Job]) -> list[T]:
+            return chain.batch([*jobs], self._guarded(config, len(jobs)))
+
+        # Some workers prepare a call, or read its reply, while the others hold the connections.
+        workers = (config or {}).get("max_concurrency") or 2 * self.settings.concurrency
+        return in_order(batch, self._prepared(inputs), workers)
+
+    def _prepared(self, inputs: Iterable[Question]) -> Iterator[Job]:
+        for number, question in enumerate(inputs, 1):
+            with at(f"input {number}"):
+                job = self.prepare(question)
+            yield job
 
     def _models(self, answers: Sequence[Answer]) -> str:
         """The models that gave `answers`, for the audit."""

@@ -14,6 +14,7 @@ from langsmith.utils import tracing_is_enabled
 
 from quoth.answers import Answer
 from quoth.chains import review
+from quoth.chains.batches import grouped
 from quoth.chains.job import Job
 from quoth.chains.quoth import Quoth
 from quoth.evals.budget import Budget, CapReachedError, Rehearsal
@@ -132,8 +133,4 @@ class Runner:
 
 
 def _grouped(jobs: Sequence[Job], reader_batch: int) -> list[list[Job]]:
-    groups: dict[object, list[Job]] = {}
-    for number, job in enumerate(jobs):
-        keys = {"reader": ("reader", number // reader_batch), "all_questions": ("record", *job.request.texts)}
-        groups.setdefault(keys.get(job.route.strategy, number), []).append(job)
-    return list(groups.values())
+    return [[jobs[number] for number in group] for group in grouped(jobs, reader_batch)]

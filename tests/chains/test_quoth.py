@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -126,6 +127,23 @@ def test_it_is_a_runnable(scripted):
     assert [answer.values for answer in qa.stream(ASKED)] == [["apixaban"]]
     assert [answer.id for answer in qa.answer_each({**ASKED, "id": n} for n in range(60))] == list(range(60))
     assert qa.batch([]) == []
+
+
+def test_an_answer_does_not_wait_for_the_questions_after_it(scripted):
+    has_come = threading.Event()
+
+    def reply(messages):
+        return "1. apixaban" if "Which later" not in messages[-1].text or has_come.wait(30) else "None"
+
+    answers = Quoth(scripted(reply)).answer_each([ASKED, {**ASKED, "question": "Which later drug?"}])
+    assert next(answers).values == ["apixaban"]
+    has_come.set()
+    assert next(answers).values == ["apixaban"]
+
+
+def test_a_bad_input_far_into_a_stream_is_named_by_its_own_number(scripted):
+    with pytest.raises(QuothError, match="input 71:"):
+        list(Quoth(scripted("1. apixaban")).answer_each([*[ASKED] * 70, {**ASKED, "question": ""}]))
 
 
 def names(run):
