@@ -36,8 +36,18 @@ def baseline() -> SentenceTransformer:
 
 
 class Fp32(Embeddings):
+    """The baseline's vectors. Those of the passages are kept from the timed run."""
+
+    def __init__(self) -> None:
+        self._vectors: dict[str, list[float]] = {}
+
+    def encode(self, texts: list[str]) -> None:
+        self._vectors.update(zip(texts, baseline().encode(texts).tolist(), strict=True))
+
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return baseline().encode(texts).tolist()
+        if new := [text for text in texts if text not in self._vectors]:
+            self.encode(new)
+        return [self._vectors[text] for text in texts]
 
     def embed_query(self, text: str) -> list[float]:
         return self.embed_documents([text])[0]
@@ -56,11 +66,11 @@ def main(file: str, rounds: str = "3") -> None:
         card = Card(name="", kind="file", fingerprint="")
         passages = [text for path in articles.iterdir() for text in Entry.of(card, load(path)).searched()]
         baseline().encode("warm")
-        ratios = []
+        ratios, fp32 = [], Fp32()
         for number in range(int(rounds)):
             index = Index(Settings(index=Path(folder, f"round{number}")))
             index.add("warm")
-            ours, theirs = timed(partial(index.add, articles)), timed(partial(baseline().encode, passages))
+            ours, theirs = timed(partial(index.add, articles)), timed(partial(fp32.encode, passages))
             print(f"{len(passages)} passages: quoth {ours:.1f} s, sentence-transformers {theirs:.1f} s", flush=True)
             ratios.append(theirs / ours)
         print(f"quoth is {median(ratios):.2f} times as fast")
@@ -71,10 +81,10 @@ def main(file: str, rounds: str = "3") -> None:
             f"quoth index, whole process: {first:.1f} s, then {again:.2f} s, or {again / first:.3f} of it", flush=True
         )
 
-        Index(Settings(index=Path(folder, "fp32")), Fp32()).add(articles)
+        Index(Settings(index=Path(folder, "fp32")), fp32).add(articles)
         asked = sampled(questions, QUESTIONS, seed=0)
         for retriever in ("dense", "ensemble"):
-            for name, embeddings in (("int8", None), ("fp32", Fp32())):
+            for name, embeddings in (("int8", None), ("fp32", fp32)):
                 settings = Settings(index=Path(folder, name), retriever=retriever, reranker="none")
                 print(retriever, name, measure(Index(settings, embeddings), asked)[0], flush=True)
 
