@@ -49,6 +49,8 @@ def main() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     # By default the collector keeps walking over everything that LangChain has imported.
     gc.set_threshold(20_000)
+    # A thread whose socket is ready otherwise waits 5 ms for each turn, and a call to a provider takes many.
+    sys.setswitchinterval(0.001)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
