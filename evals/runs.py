@@ -116,7 +116,8 @@ class Run:
         found = []
         if wanted not in ("auto", "zero_shot") and (others := ran.count("zero_shot")):
             found.append(f"{others} of {len(ran)} ran as zero_shot, not {wanted}; each one's route_reason says why.")
-        if self.manifest.examples and ran and not {*WITH_EXAMPLES, "vote", "reader"} & set(ran):
+        is_baseline = wanted == "zero_shot"
+        if self.manifest.examples and ran and not is_baseline and not {*WITH_EXAMPLES, "vote", "reader"} & set(ran):
             found.append(f"the examples were not used; they are for {', '.join(WITH_EXAMPLES)}.")
         return found
 

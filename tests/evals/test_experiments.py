@@ -34,6 +34,13 @@ def test_the_third_papers_table_runs_on_the_projects_records(run, serve):
     assert run("compare", *Path("runs/guidelines/records").iterdir()).status == 0
 
 
+def test_a_zero_shot_row_is_not_warned_of_for_leaving_the_examples_out(labelled, run, serve, write):
+    labelled(2)
+    command = ["experiment", write("plans/mine.yaml", OWN), "--train", "data.jsonl", "--llm", "openai:m"]
+    status, _, err = run(*command, "--base-url", serve("1. Ann").url)
+    assert (status, "not used" in err) == (0, False)
+
+
 def test_one_cap_holds_over_all_rows_and_the_command_resumes(labelled, run, serve, write):
     labelled(4)
     server = serve("1. Ann")
