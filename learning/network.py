@@ -131,6 +131,7 @@ class Network(nn.Module):  # type: ignore[misc]
 
     def merged(self) -> Any:
         """Plain T5 with the adapters added in. This ends the training."""
+        self._kept.clear()
         self.t5.float()
         for parent, name, adapter in _children(self.t5, Adapter):
             setattr(parent, name, adapter.merged())
