@@ -2,14 +2,18 @@ import json
 import os
 import re
 import socket
+import subprocess
 import sys
 import threading
+import time
+import urllib.request
 import zlib
 from collections import namedtuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from huggingface_hub import snapshot_download
 from hypothesis import HealthCheck, settings
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
@@ -31,6 +35,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 Result = namedtuple("Result", "status out err")
 
 
@@ -157,6 +162,33 @@ def free_port():
             return probe.getsockname()[1]
 
     return pick
+
+
+@pytest.fixture(scope="session")
+def chat_model(free_port, tmp_path_factory):
+    """The settings for a real model on loopback, too small to answer well."""
+    folder = snapshot_download(CHAT_MODEL, allow_patterns=["*.json", "*.safetensors", "*.txt"])
+    port, log = free_port(), tmp_path_factory.mktemp("serve") / "log"
+    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--host", "127.0.0.1"]
+    with log.open("w") as file:
+        process = subprocess.Popen(
+            [*command, "--port", str(port), "--device", "cpu", "--dtype", "float32"],
+            stdout=file,
+            stderr=file,
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+        )
+    try:
+        for _ in range(600):
+            assert process.poll() is None, log.read_text()
+            try:
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5).close()
+                break
+            except OSError:
+                time.sleep(0.3)
+        yield {"llm": f"openai:{folder}", "base_url": f"http://127.0.0.1:{port}/v1"}
+    finally:
+        process.kill()
+        process.wait()
 
 
 class Provider(BaseHTTPRequestHandler):

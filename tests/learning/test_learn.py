@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 
 from quoth import ConfigError, InputError, Quoth
 from quoth.evals.multispanqa import score
@@ -35,6 +36,10 @@ TOPICS = [
 
 def asked(rows):
     return [{"documents": [row["document"]], **{k: row[k] for k in ("question", "type") if k in row}} for row in rows]
+
+
+def sent(run):
+    return [run.inputs] if run.run_type == "llm" else [one for child in run.child_runs for one in sent(child)]
 
 
 def contents(folder):
@@ -150,6 +155,18 @@ def test_feedback_comes_from_a_model_that_had_not_trained_on_the_example(tuned, 
     assert any(attempt is not None for attempt in attempts.values())
     assert sum(map(bool, kinds["trained on"])) > len(kinds["trained on"]) / 2
     assert sum(map(bool, kinds["held out"])) < len(kinds["held out"]) / 2
+
+
+def test_a_real_chat_model_is_shown_the_tuned_models_feedback(history, tuned, rows, orders, chat_model):
+    held = next(r for r in rows[1:20] if attempt_key(r["question"], r["document"]) not in tuned.learned.attempts)
+    prompts = []
+    for learned in (history[0], None):
+        qa = Quoth(**chat_model, examples=[held], learned=learned, reader=SMALL, max_tokens=16, trace_content=True)
+        collector = RunCollectorCallbackHandler()
+        answer = qa.invoke(asked(orders(1, start=42))[0], {"callbacks": [collector]})
+        assert (answer.strategy, answer.usage.output_tokens > 0) == ("feedback", True)
+        prompts.append(sent(collector.traced_runs[0])[0])
+    assert prompts[0] != prompts[1]
 
 
 def test_the_commands_take_the_folder_and_a_run_is_tied_to_it(run, copy, orders, jsonl):
