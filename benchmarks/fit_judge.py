@@ -14,12 +14,12 @@ from pathlib import Path
 
 from fit_reader import mismatched
 
+from quoth.answers import NOT_STATED
 from quoth.checklists import Checklist
 from quoth.checklists.brief import Brief
 from quoth.config import Settings
 from quoth.documents.examples import load_examples
 from quoth.evals import contractnli, records
-from quoth.evals.verdicts import NOT_STATED
 from quoth.learning.regression import Point, regress
 from quoth.progress import counted
 from quoth.prompts import PromptLibrary

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from quoth.chains.job import Job
 from quoth.config import Settings
@@ -16,15 +17,22 @@ from quoth.tools.findings import Finding
 from quoth.tools.judge.statements import statements
 from quoth.tools.keyphrases.presence import opening
 
+if TYPE_CHECKING:
+    from quoth.tools.verdicts.evidence import Finder
+
 # Room for the delimiters of one passage.
 PASSAGE_TOKENS = 12
 
 
 class Context:
     def __init__(
-        self, settings: Settings | None = None, prompt: Prompt | None = None, indexer: Indexer | None = None
+        self,
+        settings: Settings | None = None,
+        prompt: Prompt | None = None,
+        indexer: Indexer | None = None,
+        finder: "Finder | None" = None,
     ) -> None:
-        self.settings = settings or Settings()
+        self.settings, self._finder = settings or Settings(), finder
         self._prompt = prompt or PromptLibrary()["briefing"]
         self._indexer = indexer or Indexer(self.settings)
 
@@ -67,6 +75,8 @@ class Context:
             brief, window = job.request.brief, self._window(job)
             # If nothing is dated within the period, the model can at least see that.
             allowed = index.within(window if window and index.divided(window)[0] else None)
+            if self._finder and job.query.options and not isinstance(own := self._finder.locate(job.query, brief), str):
+                searches.append(own.hits())
             searches += [
                 index.search(p.text, brief.widened(p.terms), allowed) for p in statements(job.query.topic, brief)
             ]

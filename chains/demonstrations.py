@@ -11,8 +11,9 @@ from quoth.chains.job import Job
 from quoth.chains.overflow import shrinking
 from quoth.chains.steps import delimited, failure
 from quoth.chains.toolkit import Toolkit
+from quoth.checklists.conditions import spelt
 from quoth.config import Settings
-from quoth.documents.examples import Example
+from quoth.documents.examples import Example, is_silence
 from quoth.models.chat import CallFailedError, estimated_tokens
 from quoth.retrievers.examples import selector_maker
 from quoth.retrievers.selectors.base import ExampleSelector
@@ -111,11 +112,14 @@ def typed(example: Example) -> Example:
     if example.type:
         return example
     kind = "choice" if example.choices else infer_type(example.question)
-    spelt = tuple(answer.lower().replace(" ", "_") for answer in example.answers)
-    if kind != "choice" and len(spelt) == 1 and spelt[0] in VERDICTS:
-        return replace(example, type="verdict", answers=spelt)
-    if kind != "choice" and (len(spelt) > 1 or (kind == "verdict" and spelt)):
-        kind = "spans" if len(spelt) > 1 or locate(example.answers[0], example.document) else "free"
+    # "True" and "N/A" may be spans, unless the question asks for a verdict.
+    plain = tuple(spelt(a) if kind == "verdict" else a.lower().replace(" ", "_") for a in example.answers)
+    if kind != "choice" and len(plain) == 1 and plain[0] in VERDICTS:
+        return replace(example, type="verdict", answers=plain)
+    if kind == "verdict" and len(plain) == 1 and is_silence(plain[0]):
+        return replace(example, type="verdict", answers=())
+    if kind != "choice" and (len(plain) > 1 or (kind == "verdict" and plain)):
+        kind = "spans" if len(plain) > 1 or locate(example.answers[0], example.document) else "free"
     return replace(example, type=kind)
 
 

@@ -44,6 +44,8 @@ class Job:
     # For one of the two calls for keyphrases, with what replaces the template's own instructions.
     half: Half | None = None
     instructions: str | None = None
+    # The cascade has answered it, so no strategy runs.
+    is_done: bool = False
 
     @property
     def query(self) -> Query:

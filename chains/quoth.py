@@ -13,7 +13,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 from langchain_core.runnables.config import get_config_list, run_in_executor
 
-from quoth.answers import Answer, AnswerType
+from quoth.answers import Answer
 from quoth.chains import (
     all_questions,
     analogical,
@@ -23,7 +23,6 @@ from quoth.chains import (
     implicit_rag,
     keyphrases,
     label_induced,
-    reader,
     retrieval,
     review,
     vote,
@@ -33,6 +32,7 @@ from quoth.chains.batches import in_order
 from quoth.chains.context import Context
 from quoth.chains.demonstrations import selectors_by_type
 from quoth.chains.job import Job, build_answer
+from quoth.chains.local import Local
 from quoth.chains.request import Request, check
 from quoth.chains.router import Router
 from quoth.chains.toolkit import Toolkit
@@ -42,14 +42,10 @@ from quoth.documents.examples import ExampleSource, load_examples
 from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.models.chat import ChatModel
-from quoth.models.learned import Learned
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.index.index import NO_INDEX, Index
-from quoth.retrievers.record import Indexer
 from quoth.reviews import Review
 from quoth.tools.feedback import FeedbackTool
-from quoth.tools.judge.judge import Judge
-from quoth.tools.tuned.reader import reader_for
 from quoth.trace_privacy import guarded
 from quoth.tracing import BatchStep, Step
 
@@ -110,24 +106,21 @@ class Quoth(Runnable[Question, Answer]):
         labelled = self.examples = [] if source is None else load_examples(source)
         selectors = selectors_by_type(labelled, self.settings.example_count, self.settings)
         prompts = self.prompts = PromptLibrary(self.settings.prompt_dir, self.settings.pinned_prompts)
-        self.learned = Learned(self.settings.learned) if self.settings.learned else None
-        embedded = reader_for(self.settings, prompts, self.learned)
-        indexer = Indexer(self.settings)
-        self._judge = Judge(embedded, prompts["judge"], indexer)
+        local = self.local = Local(self.settings, prompts, has_llm=bool(llm))
+        self.learned = local.learned
 
         if selectors and not llm:
             logging.getLogger("quoth").warning(
                 "Examples are shown to chat models only; the embedded reader does not use them."
             )
 
-        self.feedback_tool = FeedbackTool(reader=embedded)
-        self._router = Router(
-            self.settings, bool(llm), selectors.keys(), self.learned.manifest.span_wordings if self.learned else ()
-        )
-        self._strategies = {"reader": reader.build(embedded, self._judge)}
+        self.feedback_tool = FeedbackTool(reader=local.reader)
         self._llm = ChatModel(llm, self.settings) if llm else None
+        self._router = Router.of(self.settings, self._llm.name if self._llm else None, selectors.keys(), self.learned)
+        self._strategies = {"reader": local.strategy()}
         if self._llm:
-            context = Context(self.settings, prompts["briefing"], indexer)
+            finder = local.learned_judge.finder if local.learned_judge else None
+            context = Context(self.settings, prompts["briefing"], local.indexer, finder)
             kit = Toolkit(self._llm, prompts, selectors, self.feedback_tool, context)
             self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
             self._strategies["vote"] = vote.build(self._strategies, self.settings)
@@ -135,9 +128,11 @@ class Quoth(Runnable[Question, Answer]):
         run, finish = BatchStep("run_strategy", self._run_strategies), Step[Job, Answer](build_answer)
         route = Step[Question, Job](self.prepare, "route")
         retrieve = Step[Job, Job](retrieval.build(lambda: self.index, self.settings))
-        self._chain: Runnable[Question, Answer] = RunnableSequence(route, retrieve, run, finish, name="Quoth")
+        cascade = [local.cascade()] if self._llm and self.settings.cascade else []
+        steps: list[Runnable[Any, Any]] = [route, retrieve, *cascade, run]
+        self._chain: Runnable[Question, Answer] = RunnableSequence(*steps, finish, name="Quoth")
         sourced = Step[Job, Sourced](_with_sources, "build_answer")
-        self._sourced: Runnable[Question, Sourced] = RunnableSequence(route, retrieve, run, sourced, name="Quoth")
+        self._sourced: Runnable[Question, Sourced] = RunnableSequence(*steps, sourced, name="Quoth")
 
     @property
     def index(self) -> Index:
@@ -153,15 +148,13 @@ class Quoth(Runnable[Question, Answer]):
     @property
     def model_name(self) -> str:
         """The chat model's, or else the reader's."""
-        return (
-            self._llm.name if self._llm else self._reader_name(*(self.learned.manifest.skills if self.learned else ()))
-        )
+        return self._llm.name if self._llm else self.local.name
 
     def prepare(self, question: Question) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it."""
         if isinstance(question, Job):
             return question
-        request = check(question, has_index=self._index is not None)
+        request = self._router.completed(check(question, has_index=self._index is not None))
         if not self.settings.definitions:
             request = replace(request, brief=replace(request.brief, definitions={}))
         return Job(request, self._router.route(request))
@@ -248,18 +241,13 @@ class Quoth(Runnable[Question, Answer]):
         names: dict[str, None] = {}
         for answer in answers:
             for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
-                local = self._judge.name if answer.type in ("verdict", "choice") else self._reader_name(answer.type)
-                names[self._llm.name if self._llm and strategy != "reader" else local] = None
+                names[self._llm.name if self._llm and strategy != "reader" else self.local.name_for(answer)] = None
         return ", ".join(sorted(names))
-
-    def _reader_name(self, *kinds: AnswerType) -> str:
-        is_tuned = self.learned and any(kind in self.learned.manifest.skills for kind in kinds)
-        return self.learned.name if self.learned and is_tuned else self.settings.reader
 
     def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         done = list(jobs)
         for name, strategy in self._strategies.items():
-            if group := [index for index, job in enumerate(jobs) if _runner(job) == name and job.request.documents]:
+            if group := [index for index, job in enumerate(jobs) if _runner(job) == name]:
                 workers = configs[group[0]].get("max_concurrency") or self.settings.concurrency
                 limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
                 for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):
@@ -267,7 +255,9 @@ class Quoth(Runnable[Question, Answer]):
         return done
 
 
-def _runner(job: Job) -> str:
+def _runner(job: Job) -> str | None:
+    if job.is_done or not job.request.documents:
+        return None
     return "keyphrases" if job.route.type == "keyphrases" and job.route.strategy != "reader" else job.route.strategy
 
 

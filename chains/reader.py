@@ -3,25 +3,28 @@
 The steps take a whole batch, so that the model is kept busy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableSequence
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from quoth.chains.job import Job
+from quoth.checklists.brief import Brief
 from quoth.documents.timeline import Window
 from quoth.tools.findings import Finding
-from quoth.tools.judge.judge import Judge
-from quoth.tools.reader import Reader
+from quoth.tools.judge.judge import Judge, Judged
+from quoth.tools.reader import Query, Reader
 from quoth.tracing import BatchStep
 
 # A verdict is several short calls in turn, so it takes a few at once to keep the cores busy.
 _VERDICTS_AT_ONCE = 4
 
 
-def build(reader: Reader, judge: Judge | None = None) -> Runnable[Job, Job]:
-    """With no `judge`, the reader scores the options of verdicts and choices itself."""
+def build(
+    reader: Reader, judge: Judge | None = None, decide: Callable[[Query, Brief], Judged] | None = None
+) -> Runnable[Job, Job]:
+    """With no `judge`, the reader scores the options of verdicts and choices itself. `decide` replaces the judge's."""
 
     def is_judged(job: Job) -> bool:
         return judge is not None and bool(job.query.options)
@@ -37,10 +40,10 @@ def build(reader: Reader, judge: Judge | None = None) -> Runnable[Job, Job]:
     def judged(job: Job) -> Job:
         assert judge
         try:
-            finding, passages, skipped, usage = judge.decide(job.query, job.request.brief)
+            finding, passages, skipped, usage, prompt = (decide or judge.decide)(job.query, job.request.brief)
         except (RuntimeError, MemoryError) as error:
             return _failed(job, error)
-        return replace(job, prompt=judge.prompt.label, finding=finding, passages=passages, skipped=skipped, usage=usage)
+        return replace(job, prompt=prompt, finding=finding, passages=passages, skipped=skipped, usage=usage)
 
     def listed(jobs: Sequence[Job]) -> list[Job]:
         try:

@@ -1,13 +1,15 @@
-"""Pick the answer type and the strategy for a question, by rule and with no model call."""
+"""Pick the answer type and the strategy for a question, by rule or by what was learned, and with no model call."""
 
+import logging
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from quoth.answers import AnswerType
 from quoth.chains.request import Request
-from quoth.config import Settings, Strategy
+from quoth.config import QuestionKind, Settings, Strategy, Voter
 from quoth.errors import ConfigError
+from quoth.models.learned import Asked, Choice, Learned, Routing, question_key
 from quoth.tools import questions
 
 _FILE_NAME = re.compile(r".{1,250}\.(?:txt|md|pdf|docx?|html?|csv|json)", re.IGNORECASE)
@@ -21,6 +23,12 @@ class Route:
     strategy: Strategy
     reason: str
     warnings: tuple[str, ...] = ()
+    # Those that were learned for `vote`.
+    weights: Mapping[Voter, float] = field(default_factory=dict)
+
+
+def kind_of(type: AnswerType, question: str) -> QuestionKind:
+    return "time" if type in ("verdict", "choice") and questions.is_about_time(question) else type
 
 
 class Router:
@@ -30,14 +38,38 @@ class Router:
         has_llm: bool,
         example_types: Collection[AnswerType],
         span_wordings: Collection[str] = (),
+        recurring: Collection[Asked] = (),
+        routing: Routing | None = None,
     ) -> None:
         """`span_wordings` are those that a learned reader answers with spans, whatever they seem to ask for."""
+        self._recurring, self._routing = {question_key(asked.text): asked for asked in recurring}, routing
         self._span_wordings = () if has_llm else span_wordings
         self._settings, self._has_llm, self._example_types = settings, has_llm, example_types
         for strategy in (settings.strategy, *settings.routes.values()):
             self._require_means(strategy)
         for voter in (voter for weights in settings.vote_weights.values() for voter in weights if has_llm):
             self._require_means(voter)
+
+    @classmethod
+    def of(
+        cls, settings: Settings, llm: str | None, example_types: Collection[AnswerType], learned: Learned | None
+    ) -> "Router":
+        if not learned:
+            return cls(settings, bool(llm), example_types)
+        own = learned.manifest
+        if llm and own.routing and own.routing.llm != llm:
+            message = "The routes in %s were learned for %s, and are not used for %s."
+            logging.getLogger("quoth").warning(message, learned.folder, own.routing.llm, llm)
+        routing = own.routing if own.routing and own.routing.llm == llm else None
+        recurring = own.verdicts.questions if own.verdicts else ()
+        return cls(settings, bool(llm), example_types, own.span_wordings, recurring, routing)
+
+    def completed(self, request: Request) -> Request:
+        """A question that the labels know has their type and choices, unless it is given others."""
+        asked = self._recurring.get(question_key(request.question))
+        if not asked or request.choices or request.type not in (None, asked.type):
+            return request
+        return replace(request, type=asked.type, choices=asked.choices)
 
     def route(self, request: Request) -> Route:
         kind = request.type or ("choice" if request.choices else self._inferred(request.question))
@@ -56,11 +88,31 @@ class Router:
             (self._settings.routes.get(kind), f"set by `routes` for {kind}"),
         ]
         chosen = ((strategy, reason) for strategy, reason in overrides if strategy and strategy != "auto")
-        strategy, reason = next(chosen, None) or self._default(kind, request.question)
+        taught = self._taught(kind, request.question)
+        strategy, reason = next(chosen, None) or self._learned(taught, *self._default(kind, request.question))
+        weights = next((choice.weights for choice in taught if choice.weights), {})
+        if strategy == "vote" and weights and kind_of(kind, request.question) not in self._settings.vote_weights:
+            reason += f"; learned weights: {', '.join(f'{name} {weight:g}' for name, weight in weights.items())}"
         self._require_means(strategy)
         if kind == "keyphrases" and strategy not in _FOR_KEYPHRASES:
             raise ConfigError(f"the strategy {strategy} does not give keyphrases; use {', '.join(_FOR_KEYPHRASES)}.")
-        return Route(kind, strategy, reason, warnings)
+        return Route(kind, strategy, reason, warnings, weights)
+
+    def _taught(self, kind: AnswerType, question: str) -> list[Choice]:
+        """For the question, and then for its kind, without the strategies that lack their examples now."""
+        if not self._routing:
+            return []
+        found = self._routing.questions.get(question_key(question)), self._routing.kinds.get(kind_of(kind, question))
+        lacking = () if kind in self._example_types else WITH_EXAMPLES
+        return [
+            choice.model_copy(update={"weights": {}}) if choice.weights.keys() & set(lacking) else choice
+            for choice in found
+            if choice and choice.strategy not in lacking
+        ]
+
+    def _learned(self, taught: list[Choice], default: Strategy, reason: str) -> tuple[Strategy, str]:
+        best = next(((choice.strategy, choice.reason) for choice in taught if choice.strategy), None)
+        return best or (default, f"{reason}; {taught[-1].reason}" if taught else reason)
 
     def _inferred(self, question: str) -> AnswerType:
         is_learned = self._span_wordings and questions.other_wording(question) in self._span_wordings

@@ -11,11 +11,12 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, R
 
 from quoth.answers import Usage, Vote
 from quoth.chains.job import Job
+from quoth.chains.router import kind_of
 from quoth.config import QuestionKind, Settings, Voter
 from quoth.documents.windows import merged
 from quoth.retrievers.terms import words
 from quoth.tools.findings import Finding
-from quoth.tools.questions import is_about_time, wants_explanation
+from quoth.tools.questions import wants_explanation
 
 WEIGHTS: dict[QuestionKind, dict[Voter, float]] = {
     "time": {"implicit_rag": 1.5, "cot": 1, "analogical": 1},
@@ -35,12 +36,16 @@ def build(strategies: Mapping[str, Runnable[Job, Job]], settings: Settings) -> R
         return RunnableLambda(stand) | strategies[name]
 
     def vote(job: Job, config: RunnableConfig) -> Job:
-        timed = job.route.type in ("verdict", "choice") and is_about_time(job.request.question)
-        weights = (WEIGHTS | settings.vote_weights)["time" if timed else job.route.type]
+        weights = weights_for(job, settings)
         results = RunnableParallel({name: member(name) for name in weights}).invoke(job, config)
         return _counted(job, sorted(((w, results[name]) for name, w in weights.items()), key=lambda b: -b[0]))
 
     return RunnableLambda(vote).with_config(metadata={"strategy": "vote"})
+
+
+def weights_for(job: Job, settings: Settings) -> Mapping[Voter, float]:
+    kind = kind_of(job.route.type, job.request.question)
+    return settings.vote_weights.get(kind) or job.route.weights or WEIGHTS[kind]
 
 
 def _counted(job: Job, ballots: Sequence[Ballot]) -> Job:

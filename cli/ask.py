@@ -32,6 +32,8 @@ def ask(
     strategy: options.Strategy = None,
     examples: options.Examples = None,
     learned: options.Learned = None,
+    precision: options.Precision = None,
+    cascade: options.Cascade = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -73,6 +75,8 @@ def ask(
         llm,
         examples=examples,
         learned=learned,
+        precision=precision,
+        cascade=cascade,
         config=config,
         strategy=strategy,
         base_url=base_url,
@@ -105,6 +109,8 @@ def ask(
         else:
             terminal.print_answer(answer, [document.page_content for document in asked[0][1]])
         terminal.print_notes(answer)
+    if batch and qa.has_llm and qa.settings.cascade:
+        terminal.print_savings([answer for answer, _ in asked])
     if html:
         from quoth.web.report import answers_html
 

@@ -4,7 +4,7 @@ import json as jsonlib
 import sys
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -42,6 +42,8 @@ def evaluate(
     strategy: options.Strategy = None,
     examples: options.Examples = None,
     learned: options.Learned = None,
+    precision: options.Precision = None,
+    cascade: options.Cascade = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -65,7 +67,8 @@ def evaluate(
     how = spending.evaluation(config, repeats, langsmith, dry_run, max_calls, max_total_tokens)
     how.callbacks = printing(trace)
     data = Data(dataset, file, train, limit, seed, checklist, index)
-    flags = {"llm": llm, "base_url": base_url, "strategy": strategy, "examples": examples, "learned": learned}
+    flags: dict[str, Any] = {"llm": llm, "base_url": base_url, "strategy": strategy, "examples": examples}
+    flags |= {"learned": learned, "precision": precision, "cascade": cascade}
     qa = how.quoth(data, flags | {"as_of": as_of, "thorough": thorough, "definitions": definitions})
     if not qa.has_llm and (max_calls, max_total_tokens) != (None, None):
         raise InputError("the caps are on a chat model's calls, and none is set. To shorten a run, use --limit.")

@@ -17,6 +17,13 @@ BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="Address of the
 Strategy = Annotated[str | None, typer.Option(metavar="NAME", help=f"One of {', '.join(STRATEGIES)}.")]
 Examples = Annotated[Path | None, typer.Option(metavar="FILE", help="Labelled examples, as JSON Lines or CSV.")]
 Learned = Annotated[Path | None, typer.Option(metavar="DIR", help="A folder written by `quoth learn`.")]
+Precision = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="Accept only the learned verdicts that are right this often, such as 0.95."),
+]
+Cascade = Annotated[
+    bool | None, typer.Option("--cascade", help="The learned model answers when it is sure, the chat model the rest.")
+]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a report with the evidence highlighted.")]
 AsOf = Annotated[
     str | None,

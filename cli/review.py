@@ -28,6 +28,8 @@ def review(
     strategy: options.Strategy = None,
     examples: options.Examples = None,
     learned: options.Learned = None,
+    precision: options.Precision = None,
+    cascade: options.Cascade = None,
     llm: options.Llm = None,
     base_url: options.BaseUrl = None,
     config: options.Config = None,
@@ -46,6 +48,7 @@ def review(
 
     loaded = Checklist.load(checklist)
     flags: dict[str, Any] = {"as_of": as_of, "thorough": thorough, "definitions": definitions, "strategy": strategy}
+    flags |= {"precision": precision, "cascade": cascade}
     qa = Quoth(llm, examples=examples, learned=learned, config=config, base_url=base_url, **flags)
     results: list[Review | Refused] = []
     shown: list[tuple[Review, Record] | Refused] = []
@@ -74,5 +77,8 @@ def review(
     if csv:
         outputs.write(csv, spreadsheet.as_csv(results))
     reviews = [result for result in results if isinstance(result, Review)]
-    failed = any(answer.status == "failed" for done in reviews for answer in done.answers)
+    answers = [answer for done in reviews for answer in done.answers]
+    if qa.has_llm and qa.settings.cascade:
+        terminal.print_savings(answers)
+    failed = any(answer.status == "failed" for answer in answers)
     raise typer.Exit(2 if len(reviews) < len(results) else int(failed))

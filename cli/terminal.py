@@ -30,6 +30,14 @@ def print_notes(answer: Answer, prefix: str = "") -> None:
         print(f"failed: {prefix}{printable(answer.error)}", file=sys.stderr)
 
 
+def print_savings(answers: Sequence[Answer]) -> None:
+    local, saved = sum(one.strategy == "reader" for one in answers), sum(one.usage.saved_calls for one in answers)
+    print(
+        f"cascade: {local:,} of {len(answers):,} answered on this machine; calls of the chat model saved: {saved:,}.",
+        file=sys.stderr,
+    )
+
+
 def print_answer(answer: Answer, texts: Sequence[str]) -> None:
     from quoth.documents.sentences import sentence_of
     from quoth.documents.spans import Span

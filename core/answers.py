@@ -13,6 +13,8 @@ Flag = Literal["conflict", "silence", "partly_read", "undated"]
 
 TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 VERDICTS = ("yes", "no", "not_applicable")
+# The label of a verdict or a choice that the document does not settle.
+NOT_STATED = "not_stated"
 
 
 class Evidence(BaseModel):
@@ -34,12 +36,16 @@ class Evidence(BaseModel):
 
 
 class Usage(BaseModel):
-    """What one answer cost. A reply taken from the cache counts only in `cached_calls`."""
+    """What one answer cost. A reply taken from the cache counts only in `cached_calls`.
+
+    `saved_calls` are those of the chat model that a cascade made needless.
+    """
 
     calls: int = 0
     cached_calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    saved_calls: int = 0
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{name: count + getattr(other, name) for name, count in self})

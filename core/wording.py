@@ -64,3 +64,43 @@ def learning_outcome(kind: str, used: bool, low: float | None, examples: int) ->
         return f"The tuned model is no better on {kind}, and is not used for them.{advice}"
     doubt = "" if low is not None and low > 1e-9 else " With so few held-out examples, the gain may be chance."
     return f"The tuned model is better on {kind}, and is used for them.{doubt}"
+
+
+def verdict_outcome(used: bool, low: float | None) -> str:
+    if not used:
+        return "The learned model is no better than the unlearned judge, and is not used."
+    if low is not None and low > 1e-9:
+        return "The learned model is better than the unlearned judge, and is used."
+    return "The learned model is used, though with so few labels its lead over the unlearned judge may be chance."
+
+
+def acceptance_outcome(
+    examples: int, precision: float, threshold: float | None, share: float, reached: float | None, needed: int
+) -> str:
+    if threshold is not None:
+        return (
+            f"For a precision of {precision:g}, answers are accepted from a confidence of {threshold:.3f}: "
+            f"{share:.0%} of those held out, of which {reached:.1%} were right."
+        )
+    why = (
+        f"it takes {needed} right answers with no mistake, and there are {examples} labels"
+        if examples < needed
+        else "no confidence marks enough right answers to allow for sampling error"
+    )
+    return (
+        f"There are too few labels to support a precision of {precision:g}: {why}. No answer will be accepted. "
+        "Label more, or choose a lower --precision."
+    )
+
+
+def effort(examples: int, passes: float, minutes: float) -> str:
+    return f"Trained on {examples:,} examples{f', {passes:g} passes,' if passes else ''} in {minutes:g} minutes."
+
+
+def routing_effort(llm: str, calls: int, failed: int, stopped: str | None) -> str:
+    notes = [
+        f"{calls:,} calls",
+        *[f"{failed} answers failed"] * bool(failed),
+        *[f"stopped at {stopped}"] * bool(stopped),
+    ]
+    return f"Routes for {llm} ({', '.join(notes)})"

@@ -1,7 +1,8 @@
 """Labelled examples, from JSON Lines or CSV."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -30,6 +31,8 @@ class Example:
 
 
 ExampleSource = str | PathLike[str] | Iterable[Example | Mapping[str, Any]]
+# Turns a labelled record into placed examples, given its place, its fields and its file's folder.
+OfRecord = Callable[[str, Mapping[str, Any], Path], Iterable[tuple[str, Example]]]
 
 
 def load_examples(source: ExampleSource) -> list[Example]:
@@ -40,22 +43,33 @@ def load_examples(source: ExampleSource) -> list[Example]:
     return examples
 
 
-def placed_examples(source: ExampleSource) -> Iterator[tuple[str, Example]]:
+def placed_examples(source: ExampleSource, of_record: OfRecord | None = None) -> Iterator[tuple[str, Example]]:
     """Each with its file and line."""
     if isinstance(source, str | PathLike):
         file = Path(source)
         is_table = file.suffix.lower() in (".csv", ".tsv")
         rows = csv_rows(file, ("question", "answers"), ("type", "answers")) if is_table else json_rows(file)
-        yield from ((row.place, _example(row, file.parent, is_table)) for row in rows)
+        for row in rows:
+            yield from _examples(row, file.parent, is_table, of_record)
     else:
         for number, given in enumerate(source, 1):
             place = f"example {number}"
-            yield place, given if isinstance(given, Example) else _example(Row(place, given), Path(), False)
+            if isinstance(given, Example):
+                yield place, given
+            else:
+                yield from _examples(Row(place, given), Path(), False, of_record)
 
 
-def _example(row: Row, folder: Path, is_table: bool) -> Example:
+def _examples(row: Row, folder: Path, is_table: bool, of_record: OfRecord | None) -> Iterable[tuple[str, Example]]:
+    if of_record and _is_record(row.fields):
+        return of_record(row.place, row.fields, folder)
     with at(row.place):
-        return example_of(row.fields, folder, is_table)
+        return [(row.place, example_of(row.fields, folder, is_table))]
+
+
+def _is_record(given: object) -> bool:
+    names = {str(name).strip().lower() for name in given} if isinstance(given, Mapping) else set()
+    return "labels" in names and "question" not in names
 
 
 def example_of(given: Mapping[str, Any], folder: Path = Path(), is_table: bool = False) -> Example:
@@ -64,15 +78,19 @@ def example_of(given: Mapping[str, Any], folder: Path = Path(), is_table: bool =
     # A column of the user's own, such as `tile`, is not taken for a misspelt title.
     title = next((value for key, value in given.items() if str(key).strip().lower() == "title"), None)
     fields = known_fields(given, _FIELDS)
+    if _is_record(given):
+        raise InputError("this is a labelled record; name its checklist, as in --checklist spine-imaging.")
     if "answers" not in fields:
         raise InputError("`answers` is missing; give [] if the document does not say.")
     if "path" in fields and "document" not in fields:
         fields["document"] = load(folder / _text(fields, "path")).page_content
-    answers, evidence, choices = (_texts(fields, name, is_table) for name in ("answers", "evidence", "choices"))
+    answers, evidence, choices = (
+        texts_of(fields.get(name, []), name, is_table) for name in ("answers", "evidence", "choices")
+    )
     type = one_of("type", fields["type"], TYPES) if "type" in fields else None
     if type == "verdict":
         spelt = {"true": "yes", "false": "no", "n/a": "not_applicable"}
-        answers = tuple(one_of("verdict", spelt.get(a.lower(), a), VERDICTS) for a in answers)
+        answers = tuple(one_of("verdict", spelt.get(a.lower(), a), VERDICTS) for a in answers if not is_silence(a))
     if type not in (None, "spans", "keyphrases") and len(answers) > 1:
         raise InputError(f"a {type} has one answer, not {len(answers)}.")
     id = str(fields["id"]) if "id" in fields else None
@@ -83,6 +101,11 @@ def example_of(given: Mapping[str, Any], folder: Path = Path(), is_table: bool =
     return Example(question, document, answers, type, evidence, choices, id, title or None)
 
 
+def is_silence(label: str) -> bool:
+    """Whether a verdict's or a choice's label spells out that the document does not say."""
+    return bool(re.fullmatch(r"not[ _-]?(?:stated|found|mentioned)", label.strip(), re.IGNORECASE))
+
+
 def _text(fields: Mapping[str, Any], name: str) -> str:
     text = fields.get(name, "")
     if not isinstance(text, str) or not text.strip():
@@ -91,9 +114,8 @@ def _text(fields: Mapping[str, Any], name: str) -> str:
     return text
 
 
-def _texts(fields: Mapping[str, Any], name: str, is_table: bool) -> tuple[str, ...]:
+def texts_of(given: object, name: str, is_table: bool = False) -> tuple[str, ...]:
     """A list, or one value alone. In a table's cell, a list is JSON or one value a line."""
-    given = fields.get(name, [])
     if is_table and isinstance(given, str):
         try:
             given = json.loads(given) if given.lstrip().startswith("[") else given.split("\n")

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from quoth.answers import NOT_STATED
 from quoth.checklists import Checklist, Item
 from quoth.documents import Record, Span
 from quoth.errors import InputError
 from quoth.evals.files import json_of, numbered, shaped
 from quoth.evals.records import LabelledRecord
-from quoth.evals.verdicts import NOT_STATED
 
 _LABELS = {"Entailment": "yes", "Contradiction": "no", "NotMentioned": NOT_STATED}
 
@@ -24,7 +24,8 @@ def load(file: Path) -> tuple[Checklist, list[LabelledRecord]]:
                 marks = {item.id: document["annotation_sets"][0]["annotations"][item.id] for item in items}
                 labels = {id: _LABELS[mark["choice"]] for id, mark in marks.items()}
                 evidence = {id: [Span(*document["spans"][n]) for n in mark["spans"]] for id, mark in marks.items()}
-                found.append(LabelledRecord(Record.of(document["text"], str(document["id"])), labels, evidence))
+                record, units = Record.of(document["text"], str(document["id"])), [Span(*s) for s in document["spans"]]
+                found.append(LabelledRecord(record, labels, evidence, units))
         if not found or not items:
             raise InputError("there is nothing to score.")
     return Checklist("contractnli", tuple(items)), found

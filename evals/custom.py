@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from quoth.answers import Answer
+from quoth.answers import NOT_STATED, Answer
 from quoth.chains.demonstrations import typed
 from quoth.documents.examples import Example
 from quoth.evals import keyphrases, multispanqa, squad, verdicts
 from quoth.evals.cases import Case, case_of, values_of
 from quoth.evals.multispanqa import normalize
 from quoth.evals.tallies import Tally, ratio
-from quoth.evals.verdicts import NOT_STATED, Marked, said
+from quoth.evals.verdicts import Marked, said
 from quoth.tools.quotes import Locator
 
 HEADLINES = {

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 import quoth
 from quoth.chains.quoth import Quoth
+from quoth.config import Settings
 from quoth.errors import cause_of
 from quoth.evals.cases import Task
 from quoth.storage import digest
@@ -83,4 +84,6 @@ class Manifest(BaseModel):
 
 
 def _differing(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    """A setting that a run's version did not have was at its default."""
+    was = Settings().model_dump(mode="json") | dict(was)
     return (f"{name} was {was.get(name)} and is now {now[name]}" for name in now if was.get(name) != now[name])

@@ -5,19 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from quoth.answers import Answer
+from quoth.answers import NOT_STATED, Answer
 from quoth.chains.request import Request
 from quoth.checklists import Checklist, Item
 from quoth.checklists.conditions import spelt
 from quoth.documents import Record, Span
+from quoth.documents.examples import Example, texts_of
 from quoth.errors import InputError, at, unknown
 from quoth.evals import verdicts
 from quoth.evals.cases import Case
 from quoth.evals.tallies import Tally
-from quoth.evals.verdicts import NOT_STATED, Marked, said
+from quoth.evals.verdicts import Marked, said
 from quoth.rows import json_rows, known_fields
 from quoth.storage import digest
 from quoth.tools.quotes import Locator
+
+_FIELDS = ("id", "document", "path", "labels", "evidence")
 
 
 @dataclass(frozen=True)
@@ -25,15 +28,36 @@ class LabelledRecord:
     record: Record
     labels: Mapping[str, str]
     evidence: Mapping[str, Sequence[Span]]
+    units: Sequence[Span] = ()
 
 
 def load(file: Path, checklist: Checklist) -> list[LabelledRecord]:
     records = []
     for number, (place, fields) in enumerate(json_rows(file), 1):
         with at(place):
-            given = known_fields(fields, ("id", "document", "path", "labels", "evidence"))
+            given = known_fields(fields, _FIELDS)
             records.append(_record(given, str(given.get("id", number)), file.parent, checklist))
     return records
+
+
+def examples(place: str, fields: Mapping[str, Any], folder: Path, checklist: Checklist) -> list[tuple[str, Example]]:
+    """A labelled record as examples, less the questions that its other labels rule out. Quotes are not checked."""
+    with at(place):
+        given = known_fields(fields, _FIELDS)
+        one = _record({**given, "evidence": {}}, place, folder, checklist)
+        quotes = {item.id: texts_of(own or [], "evidence") for item, own in _by_question(given, "evidence", checklist)}
+    text, found = "\n\n".join(part.page_content for part in one.record.documents), []
+    for item in checklist.questions:
+        label = one.labels.get(item.id)
+        if label in (*item.choices, NOT_STATED) and not (item.when and item.when.holds(one.labels) is False):
+            answers = (label,) if label in item.choices else ()
+            found.append(
+                (
+                    f"{place} ({item.id})",
+                    Example(item.text, text, answers, item.type, quotes.get(item.id, ()), item.choices),
+                )
+            )
+    return found
 
 
 def cases(checklist: Checklist, records: Mapping[str, LabelledRecord], *, strict: bool) -> list[Case]:
@@ -44,7 +68,7 @@ def cases(checklist: Checklist, records: Mapping[str, LabelledRecord], *, strict
 
         def tally(answer: Answer) -> Tally:
             return verdicts.tally(
-                Marked(answer, item.id, label, said(answer, strict=strict), one.evidence.get(item.id, ()))
+                Marked(answer, item.id, label, said(answer, strict=strict), one.evidence.get(item.id, ()), one.units)
             )
 
         request = Request(item.text, tuple(one.record.documents))

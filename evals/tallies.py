@@ -5,8 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from quoth.answers import NOT_STATED, VERDICTS
+
 Tally = dict[str, float]
 Scores = dict[str, float]
+_UNRATED, _BINS = -1, 10
 
 
 def ratio(name: str, top: float, bottom: float = 1) -> Tally:
@@ -17,6 +20,12 @@ def ratio(name: str, top: float, bottom: float = 1) -> Tally:
 def labelled(group: str, label: str, said: str | None) -> Tally:
     """One cell of the confusion table of `group`."""
     return {json.dumps([group, label, said]): 1}
+
+
+def rated(confidence: float | None, is_right: bool) -> Tally:
+    """One answer in a histogram of confidence, by thousandths."""
+    bin = _UNRATED if confidence is None else round(1000 * confidence)
+    return {f"#{bin}": 1, f"={bin}": float(is_right)}
 
 
 def summed(tallies: Iterable[Mapping[str, float]]) -> Tally:
@@ -32,9 +41,13 @@ def total(tallies: Iterable[Mapping[str, float]]) -> Scores:
 
 
 def scores(sums: Mapping[str, float]) -> Scores:
-    """Every ratio, the F1 of each precision and recall, and what the confusion tables give."""
+    """Every ratio, the F1 of each precision and recall, and what the confusion tables and confidences give."""
     cells = {_cell(name): count for name, count in sums.items() if name[0] == "[" and count}
     found = _of_labels(cells) if cells else {}
+    if bins := {
+        int(name[1:]): (count, sums[f"={name[1:]}"]) for name, count in sums.items() if name[0] == "#" and count
+    }:
+        found |= _of_confidence(bins)
     for name in (name[1:] for name in sums if name[0] == "+"):
         found[name] = sums[f"+{name}"] / (sums[f"/{name}"] or 1)
         for recall, precision, f1 in (("_recall", "_precision", "_f1"), ("_r@", "_p@", "_f1@")):
@@ -42,6 +55,18 @@ def scores(sums: Mapping[str, float]) -> Scores:
                 pair = found[name], found[name.replace(recall, precision)]
                 found[name.replace(recall, f1)] = 2 * pair[0] * pair[1] / (sum(pair) or 1)
     return found
+
+
+def _of_confidence(bins: Mapping[int, tuple[float, float]]) -> Scores:
+    """The expected calibration error is over ten equal ranges, of the answers that have a confidence."""
+    half = sum(count for count, _ in bins.values()) / 2
+    left, surest, rated, gaps = half, 0.0, 0.0, [0.0] * _BINS
+    for bin, (count, right) in sorted(bins.items(), reverse=True):
+        surest, left = surest + right * min(left / count, 1), max(left - count, 0)
+        if bin != _UNRATED:
+            rated += count
+            gaps[min(bin * _BINS // 1000, _BINS - 1)] += count * bin / 1000 - right
+    return {"confident_half": surest / half, "calibration_error": sum(map(abs, gaps)) / rated} if rated else {}
 
 
 Cell = tuple[str, str, str | None]
@@ -79,4 +104,4 @@ def _of_table(cells: Mapping[Cell, float]) -> Scores:
         "accuracy": sum(right.values()) / size,
         "weighted_f1": sum(f1[label] * count for label, count in support.items()) / size,
         "macro_f1": sum(f1.values()) / len(f1),
-    }
+    } | {f"recall_{label}": right[label] / support[label] for label in (*VERDICTS, NOT_STATED) if label in support}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from quoth.answers import Answer
+from quoth.answers import NOT_STATED, Answer
 from quoth.chains.request import Request, check
 from quoth.checklists.brief import Brief
 from quoth.documents import Span
@@ -16,7 +16,7 @@ from quoth.evals import verdicts
 from quoth.evals.cases import Case
 from quoth.evals.files import json_of, numbered, shaped
 from quoth.evals.tallies import Tally, ratio
-from quoth.evals.verdicts import NOT_STATED, Marked, said
+from quoth.evals.verdicts import Marked, said
 from quoth.storage import digest
 
 _SHARED = {"not_applicable": "not applicable", NOT_STATED: "not enough information"}

@@ -44,18 +44,23 @@ class Folder:
 
     @property
     def has_model(self) -> bool:
-        return bool(self._manifest().get("skills"))
+        return any(map(self._manifest().get, ("skills", "verdicts", "routing")))
 
-    def plan(self, fingerprint: str) -> Any:
-        """What an interrupted run of the same job had settled. Another job's remains are removed."""
-        if (saved := _read(self.work / _PLAN)).get("fingerprint") == fingerprint:
-            return saved["plan"]
+    def resume(self, fingerprint: str) -> bool:
+        """Whether a run of the same job was interrupted. Another job's remains are removed."""
+        if _read(self.work / _PLAN).get("fingerprint") == fingerprint:
+            return True
         shutil.rmtree(self.work)
         self.work.mkdir(mode=0o700)
-        return None
+        write_whole(self.work / _PLAN, json.dumps({"fingerprint": fingerprint}).encode())
+        return False
 
-    def keep_plan(self, fingerprint: str, plan: Any) -> None:
-        write_whole(self.work / _PLAN, json.dumps({"fingerprint": fingerprint, "plan": plan}).encode())
+    def plan(self) -> Any:
+        """What the interrupted run had settled, if anything."""
+        return _read(self.work / _PLAN).get("plan")
+
+    def keep_plan(self, plan: Any) -> None:
+        write_whole(self.work / _PLAN, json.dumps(_read(self.work / _PLAN) | {"plan": plan}).encode())
 
     def publish(self, **fields: Any) -> None:
         """Make the model in the subfolder the one in use. `fields` are the rest of the manifest."""

@@ -1,42 +1,39 @@
-"""`learn`: check the labels, assess the start, train, fit, assess again, and publish what got better."""
+"""`learn`: check the labels, share the time out among what they can teach, and publish what got better."""
 
-import json
 import logging
 import os
-import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
 
 import quoth
+from quoth.answers import AnswerType
+from quoth.chains.quoth import Quoth
+from quoth.checklists import Checklist, load_checklist
+from quoth.checklists.brief import Brief
 from quoth.config import Settings, load_settings
-from quoth.documents.examples import Example, ExampleSource
-from quoth.errors import ConfigError, at
-from quoth.learning import assessment, course, fitting, labels, report
-from quoth.learning.assessment import Start
+from quoth.documents.examples import ExampleSource
+from quoth.errors import ConfigError, InputError, at
+from quoth.learning import labels
 from quoth.learning.folder import Folder
-from quoth.learning.labels import Labels, key_of
-from quoth.learning.lessons import Teacher
-from quoth.learning.report import Outcome, Report
-from quoth.models.conversion import converted, identity
-from quoth.models.hub import checkpoint
-from quoth.models.learned import ATTEMPTS, UNTUNED, Skill
-from quoth.models.t5 import Vocabulary
-from quoth.progress import activity, timed
+from quoth.learning.labels import Labels
+from quoth.learning.report import Report
+from quoth.learning.routing import MAX_CALLS, learn_routes
+from quoth.learning.tuning import Tuning
+from quoth.learning.verdicts.job import Studied, learn_verdicts
+from quoth.models.conversion import identity
+from quoth.models.learned import Routing, Skill, question_key
 from quoth.prompts import PromptLibrary
 from quoth.storage import digest, write_whole
-from quoth.tools.reader import Reader
-from quoth.tools.tuned.model import TunedModel
 from quoth.web.learning import learning_html
 
-if TYPE_CHECKING:
-    from quoth.learning.training import State
-
 MINUTES = 50
-# Of the time allowed. Assessing the tuned model takes about twice as long as assessing the start.
-_START_SHARE, _LEAST_TRAINING_SHARE, _AFTERWARDS, _EXPORT_SECONDS = 0.06, 0.25, 2, 30
+# Of the time that is left, at most: for the routes, and then for verdicts beside spans.
+_ROUTING_SHARE, _VERDICT_SHARE = 0.4, 0.4
 _WARNINGS_SHOWN = 50
 
 logger = logging.getLogger("quoth")
@@ -48,131 +45,125 @@ def learn(
     *,
     minutes: float = MINUTES,
     passes: int | None = None,
+    checklist: str | os.PathLike[str] | Checklist | None = None,
+    llm: str | BaseChatModel | None = None,
+    max_calls: int = MAX_CALLS,
+    demonstrations: ExampleSource | None = None,
     config: str | Path | None = None,
     **settings: Any,
 ) -> Report:
-    """Tune the reader on labelled spans and keyphrases, and write the folder `out` for `Quoth(learned=out)`.
+    """Learn from labelled examples, and write the folder `out` for `Quoth(learned=out)`.
 
-    `examples` is a file or a list of rows. After an interruption, the same call goes on where it stopped.
-    Any setting may be given by name, such as `reader` or `seed`.
+    `examples` is a file or a list of rows; with `checklist`, they may be labelled records. With a chat model, at most
+    `max_calls` go to comparing its strategies, among them those that show `demonstrations`. After an interruption, the
+    same call goes on where it stopped. Any setting may be given by name, such as `precision`, `reader` or `seed`.
 
-        report = learn("labelled.jsonl", "tuned")
-        report.used, report.results["spans"].scores["exact_match_f1"].after
+        report = learn("labelled.jsonl", "tuned", precision=0.95)
+        report.used, report.verdicts["recurring"].accuracy
     """
     began = time.monotonic()
     if not 0 < minutes < float("inf") or (passes is not None and passes < 1):
         raise ConfigError("minutes and passes must be above 0.")
-    loaded, checked = load_settings(config, **settings), labels.check(examples)
+    if max_calls < 0:
+        raise ConfigError("max_calls must be 0 or more.")
+    loaded = load_settings(config, llm=llm if isinstance(llm, str) else None, **settings)
+    model = llm or loaded.llm
+    chat = _chat(model, demonstrations, config, loaded, settings) if model and max_calls else None
+    questions = None if checklist is None else load_checklist(checklist)
+    checked = labels.check(examples, questions, for_routes=chat is not None)
     for warning in checked.warnings[:_WARNINGS_SHOWN]:
         logger.warning("%s", warning)
     if checked.warnings[_WARNINGS_SHOWN:]:
         logger.warning("%s more such warnings are in the report.", len(checked.warnings) - _WARNINGS_SHOWN)
     with at(str(examples) if isinstance(examples, str | os.PathLike) else "examples"):
-        labels.require_enough(checked.examples)
+        labels.require_enough(checked)
+        if loaded.precision and not checked.judged:
+            raise InputError("a precision is for verdicts and choices, and there are none to learn from.")
+    briefs = {question_key(item.text): item.brief for item in questions.questions} if questions else {}
     folder = Folder(Path(out).expanduser())
     with folder.opened():
-        return _Job(checked, folder, loaded, 60 * minutes, passes, began).run()
+        return _Job(checked, briefs, folder, loaded, began, began + 60 * minutes).run(passes, chat, max_calls)
+
+
+def _chat(
+    llm: str | BaseChatModel,
+    shown: ExampleSource | None,
+    config: str | Path | None,
+    loaded: Settings,
+    given: Mapping[str, Any],
+) -> Quoth:
+    """With the default routes, which the others are compared with."""
+    cached = loaded.cache_replies or "cache_replies" not in loaded.model_fields_set
+    own: dict[str, Any] = {
+        "strategy": "auto",
+        "routes": {},
+        "learned": "",
+        "index": "",
+        "precision": 0,
+        "cascade": False,
+    }
+    return Quoth(llm, examples=shown, config=config, **{**given, **own, "cache_replies": cached})
 
 
 class _Job:
     def __init__(
-        self, checked: Labels, folder: Folder, settings: Settings, seconds: float, passes: int | None, began: float
+        self, checked: Labels, briefs: Mapping[str, Brief], folder: Folder, settings: Settings, began: float, end: float
     ) -> None:
-        self.labels, self.folder, self.settings, self.seconds, self.began = checked, folder, settings, seconds, began
-        # A few examples need more passes to add up to enough steps.
-        self.passes = passes or min(max(250 // len(checked.examples), 3), 6)
-        library = PromptLibrary(settings.prompt_dir, settings.prompt_versions)
-        self.reader = Reader(settings, library["reader"], library["subject"])
-        self.prompts = {"spans": library["reader"].label, "keyphrases": library["subject"].label}
-        templates = {"spans": library["reader"].parts["spans"], "keyphrases": library["subject"].parts["user"]}
-        self.templates = {kind: own for kind, own in templates.items() if any(e.type == kind for e in checked.examples)}
+        self.labels, self.briefs, self.folder, self.settings = checked, briefs, folder, settings
+        self.began, self.end = began, end
 
-    def run(self) -> Report:
-        start = self._start()
-        own, others = self.labels.examples, course.general()
-        held = [[one for one in examples if key_of(one) in start.answers] for examples in (own, others)]
-        state = self._train(
-            start, *([e for e in examples if key_of(e) not in start.answers] for examples in (own, others))
-        )
-        trials = assessment.trials(TunedModel(self.folder.model, self.templates, self.settings), self.reader, *held)
-        findings = fitting.cross_validated(trials)
-        outcomes = [Outcome(e, start.answers[key_of(e)], f) for e, f in zip(held[0] + held[1], findings, strict=True)]
-        found = self._report(outcomes[: len(held[0])], outcomes[len(held[0]) :], state)
-        self._publish(found, fitting.fitted(trials), state)
+    def run(self, passes: int | None, chat: Quoth | None, max_calls: int) -> Report:
+        own, settings = self.labels, self.settings
+        if self.folder.resume(self._fingerprint(passes)):
+            logger.warning("Going on with the unfinished run in %s.", self.folder.path)
+        found = Report(base_model=settings.reader, examples=len(own.examples), warnings=list(own.warnings))
+        routing, studied, skills = None, Studied(), {}
+        if chat:
+            seconds = self._left(_ROUTING_SHARE if own.judged or own.tuned else 1)
+            routing, found.routing = learn_routes(chat, own.examples, self.briefs, max_calls, seconds)
+        if own.judged:
+            studied = learn_verdicts(
+                own, self.briefs, settings, self.folder.work, self._left(_VERDICT_SHARE if own.tuned else 1)
+            )
+            found.verdicts, found.mistakes = studied.results, studied.mistakes
+            found.trained_on = sum(result.examples for result in studied.results.values())
+            found.warnings += studied.warnings
+            for warning in studied.warnings:
+                logger.warning("%s", warning)
+        self.folder.clear_model()
+        if own.tuned:
+            skills = Tuning(own, self.folder, settings, self._left(1), passes).run(found)
+        found.minutes = round(found.minutes + (time.monotonic() - self.began) / 60, 1)
+        self._publish(found, skills, studied, routing)
         return found
 
-    def _start(self) -> Start:
+    def _left(self, share: float) -> float:
+        return share * max(self.end - time.monotonic(), 1)
+
+    def _fingerprint(self, passes: int | None) -> str:
+        own = self.settings
+        library = PromptLibrary(own.prompt_dir, own.prompt_versions)
+        templates = [library[name].parts for name in ("reader", "subject", "judge")]
         rows = [digest(astuple(example)) for example in self.labels.examples]
-        how = (identity(self.settings.reader), self.settings.seed, self.passes, self.templates, quoth.__version__)
-        fingerprint = digest(rows, how)
-        if saved := self.folder.plan(fingerprint):
-            logger.warning("Going on with the unfinished run in %s.", self.folder.path)
-            return Start.model_validate(saved)
-        start = assessment.assess_start(
-            self.reader, self.labels.examples, self.settings.seed, self.seconds * _START_SHARE
-        )
-        self.folder.keep_plan(fingerprint, start.model_dump())
-        return start
-
-    def _train(self, start: Start, own: Sequence[Example], others: Sequence[Example]) -> "State":
-        # Imported here, so that bad input is refused without waiting for torch.
-        from quoth.learning.export import export
-        from quoth.learning.network import loaded
-        from quoth.learning.training import Trainer
-
-        source = checkpoint(self.settings.reader)
-        vocabulary = Vocabulary(source)
-        trainer = Trainer(loaded(source, self.settings), self.folder.checkpoint)
-        spent = max(time.monotonic() - self.began, start.seconds)
-        left = self.seconds - spent - _AFTERWARDS * start.seconds - _EXPORT_SECONDS
-        batches = course.batches(own, others, Teacher(vocabulary, self.templates), self.passes, self.settings.seed)
-        timed(trainer.train(batches, max(left, self.seconds * _LEAST_TRAINING_SHARE), vocabulary), "Training")
-        with activity("Exporting the model as int8."):
-            self.folder.clear_model()
-            export(trainer.network, source, self.folder.model)
-            if "spans" in self.templates:
-                shutil.copytree(converted(self.settings.reader, self.settings.cache_dir), self.folder.model / UNTUNED)
-        return trainer.state
-
-    def _report(self, own: Sequence[Outcome], general: Sequence[Outcome], state: "State") -> Report:
-        places = self.labels.places
-        answered = {key: attempt for key, attempt in state.seen.items() if attempt}
-        answered |= {key_of(one.example): (list(one.after.values), one.after.confidence or 0) for one in own}
-        keyed = ((key_of(example), example) for example in self.labels.examples)
-        by_type = {kind: [one for one in own if one.example.type == kind] for kind in labels.LEARNED_TYPES}
-        return Report(
-            base_model=self.settings.reader,
-            examples=len(self.labels.examples),
-            trained_on=len(state.seen),
-            passes=round(state.covered * self.passes, 2),
-            planned_passes=self.passes,
-            minutes=round((time.monotonic() - self.began + state.earlier_seconds) / 60, 1),
-            results={kind: report.result(kind, outcomes) for kind, outcomes in by_type.items() if outcomes},
-            general=report.kept(general),
-            mistakes=report.mistakes((places[key], one, *answered[key]) for key, one in keyed if key in answered),
-            warnings=self.labels.warnings,
-            losses=[round(loss, 2) for loss in state.losses],
+        return digest(
+            rows, identity(own.reader), own.encoder, own.thorough, own.seed, passes, templates, quoth.__version__
         )
 
-    def _publish(self, found: Report, coefficients: fitting.Coefficients, state: "State") -> None:
-        """A model that is no better is dropped, and does not replace one that was."""
+    def _publish(
+        self, found: Report, skills: Mapping[AnswerType, Skill], studied: Studied, routing: Routing | None
+    ) -> None:
+        """What is no better is dropped, and does not replace a model that was."""
         found.kept_earlier = not found.used and self.folder.has_model
         if not found.kept_earlier:
-            if found.used:
-                attempts = {key: attempt and attempt[0] for key, attempt in state.seen.items()}
-                write_whole(self.folder.model / ATTEMPTS, json.dumps(attempts).encode())
-            else:
-                self.folder.clear_model()
-            skills = {
-                kind: Skill(prompt=self.prompts[kind], template=self.templates[kind], coefficients=coefficients)
-                for kind, result in found.results.items()
-                if result.used
-            }
+            for group, panel in studied.panels.items():
+                panel.save(self.folder.model, group)
             self.folder.publish(
                 quoth=quoth.__version__,
                 base_model=self.settings.reader,
                 skills=skills,
                 span_wordings=self.labels.span_wordings if "spans" in skills else [],
+                verdicts=studied.manifest,
+                routing=routing,
             )
         page = self.folder.path / ("rejected.html" if found.kept_earlier else "report.html")
         found.page = str(page)

@@ -4,15 +4,19 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import islice
 
 from quoth.answers import AnswerType
 from quoth.chains.demonstrations import typed
+from quoth.checklists import Checklist
 from quoth.documents.examples import Example, ExampleSource, placed_examples
 from quoth.errors import InputError
-from quoth.models.learned import attempt_key
+from quoth.evals import records
+from quoth.learning.outcomes import JUDGED_TYPES, label_of, settled
+from quoth.models.learned import attempt_key, question_key
 from quoth.tools.questions import other_wording
-from quoth.tools.quotes import is_inside, locate
+from quoth.tools.quotes import Locator, is_inside, locate
 from quoth.tools.reader.candidates import key
 
 LEARNED_TYPES: tuple[AnswerType, ...] = ("spans", "keyphrases")
@@ -31,41 +35,54 @@ class Labels:
     warnings: list[str]
     span_wordings: list[str]
 
+    @property
+    def tuned(self) -> list[Example]:
+        return [example for example in self.examples if example.type in LEARNED_TYPES]
+
+    @property
+    def judged(self) -> list[Example]:
+        return [example for example in self.examples if example.type in JUDGED_TYPES]
+
+
+locator_of = lru_cache(maxsize=64)(Locator)
+
 
 def key_of(example: Example) -> str:
-    return attempt_key(example.question, example.document)
+    return attempt_key(" ".join([example.question, *sorted(example.choices)]), example.document)
 
 
-def check(source: ExampleSource) -> Labels:
-    rows = [(place, _parted(_typed(example))) for place, example in islice(placed_examples(source), MOST + 1)]
-    if len(rows) > MOST:
-        raise InputError(f"{rows[-1][0]}: more than the limit of {MOST:,} examples.")
+def check(source: ExampleSource, checklist: Checklist | None = None, *, for_routes: bool = False) -> Labels:
+    """Free answers teach a chat model's routes, and nothing else."""
+    of_record = partial(records.examples, checklist=checklist) if checklist else None
+    given = list(islice(placed_examples(source, of_record), MOST + 1))
+    if len(given) > MOST:
+        raise InputError(f"{given[-1][0]}: more than the limit of {MOST:,} examples.")
+    rows = [(place, _parted(one)) for place, one in settled(given, [_typed(example) for _, example in given])]
+    dated = {question_key(item.text) for item in (checklist.questions if checklist else ()) if item.brief.look_back}
     warnings: list[tuple[int, str]] = []
     groups: dict[str, list[tuple[int, Example]]] = defaultdict(list)
-    counts = Counter(example.type for _, example in rows)
+    counts = Counter(_family(example) for _, example in rows)
     for number, (_, example) in enumerate(rows):
-        if example.type not in LEARNED_TYPES:
-            warnings.append(
-                (number, f"its type is {example.type}, and only spans and keyphrases are learned; skipped.")
-            )
-        elif counts[example.type] < _FEWEST_OF_A_TYPE <= max(counts[kind] for kind in LEARNED_TYPES):
+        if example.type == "free" and not for_routes:
+            warnings.append((number, "a free answer teaches only a chat model's routes; skipped."))
+        elif question_key(example.question) in dated:
+            warnings.append((number, "its question has a look-back period, and a label has no as-of date; skipped."))
+        elif counts[_family(example)] < _FEWEST_OF_A_TYPE <= max(counts.values()):
             warnings.append((number, f"there are fewer than {_FEWEST_OF_A_TYPE} examples of {example.type}; skipped."))
         else:
-            missing = [label for label in example.answers if example.type == "spans" and not _holds(example, label)]
-            kept = tuple(dict.fromkeys(label for label in example.answers if label not in missing))
-            what = "span" if kept else "row"
-            warnings += [(number, f"{label!r} is not in the document; the {what} is skipped.") for label in missing]
-            if kept or not missing:
-                groups[key_of(example)].append((number, replace(example, answers=kept)))
+            kept, faults = _located(example)
+            warnings += [(number, fault) for fault in faults]
+            if kept:
+                groups[key_of(kept)].append((number, kept))
     usable = {}
     for own, group in groups.items():
         (first, example), *later = group
-        if len({frozenset(map(key, one.answers)) for _, one in group}) == 1:
+        if len({_said(one) for _, one in group}) == 1:
             usable[own] = first, example
             warnings += [(number, f"a duplicate of {_line(rows[first][0])}; skipped.") for number, _ in later]
         else:
             for number, one in group:
-                other = next(n for n, e in group if set(map(key, e.answers)) != set(map(key, one.answers)))
+                other = next(n for n, e in group if _said(e) != _said(one))
                 warnings.append(
                     (number, f"contradicts {_line(rows[other][0])}, which asks the same; both are skipped.")
                 )
@@ -77,10 +94,14 @@ def check(source: ExampleSource) -> Labels:
     )
 
 
-def require_enough(examples: Sequence[Example]) -> None:
-    if len(examples) < FEWEST:
-        raise InputError(f"too few examples: {len(examples)} can be used, and learning needs at least {FEWEST}.")
-    if len(by_document(examples)) < 2:
+def require_enough(own: Labels) -> None:
+    if len(own.examples) < FEWEST:
+        raise InputError(f"too few examples: {len(own.examples)} can be used, and learning needs at least {FEWEST}.")
+    if own.judged and len(classes := set(map(label_of, own.judged))) == 1:
+        raise InputError(
+            f"all {len(own.judged)} verdicts have one label, {classes.pop()}; learning needs examples of another too."
+        )
+    if any(len(by_document(examples)) == 1 for examples in (own.examples, own.tuned)):
         raise InputError("all the examples are on one document; at least two are needed, so that one can be held out.")
 
 
@@ -123,6 +144,27 @@ def _parted(example: Example) -> Example:
         if parts[1:] and (may_be_absent or all(_holds(example, part) for part in parts)):
             return replace(example, answers=parts)
     return example
+
+
+def _family(example: Example) -> str | None:
+    return "verdict" if example.type in JUDGED_TYPES else example.type
+
+
+def _located(example: Example) -> tuple[Example | None, list[str]]:
+    """Without the spans and quotes that are not in its document, and a warning for each."""
+    if example.type in JUDGED_TYPES:
+        found = {quote: locator_of(example.document).find(quote) for quote in example.evidence}
+        lost = [quote[:80] for quote, span in found.items() if not span]
+        warnings = [f"the quote {quote!r} is not in the document; only the quote is skipped." for quote in lost]
+        return replace(example, evidence=tuple(filter(found.get, found))), warnings
+    missing = [label for label in example.answers if example.type == "spans" and not _holds(example, label)]
+    kept = tuple(dict.fromkeys(label for label in example.answers if label not in missing))
+    warnings = [f"{label!r} is not in the document; the {'span' if kept else 'row'} is skipped." for label in missing]
+    return replace(example, answers=kept) if kept or not missing else None, warnings
+
+
+def _said(example: Example) -> frozenset[str]:
+    return frozenset(example.answers if example.type in JUDGED_TYPES else map(key, example.answers))
 
 
 def _holds(example: Example, label: str) -> bool:

@@ -1,9 +1,10 @@
 """The logistic regression behind every filter and calibration."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quoth.tools.reader.calibration import Features
 
@@ -24,6 +25,13 @@ def regress(points: Sequence[Point], prior: Mapping[str, float] | None = None) -
     names = sorted({name for point in points for name in point.features}.union(prior))
     x = np.array([[point.features.get(name, 0) for name in names] for point in points], dtype=float)
     y, w = np.array([(point.target, point.weight) for point in points], dtype=float).T
+    return regress_rows(names, x, y, w, prior)
+
+
+def regress_rows(
+    names: Sequence[str], x: NDArray[Any], y: NDArray[Any], w: NDArray[Any], prior: Mapping[str, float]
+) -> dict[str, float]:
+    """The same, where `x` has a row for each point and a column for each of `names`."""
     centre = np.array([prior.get(name, 0) for name in names], dtype=float)
     beta = centre.copy()
     for _ in range(40):

@@ -1,18 +1,19 @@
 """What a run of learning found: before and after on the held-out examples, and the likeliest label mistakes."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from statistics import fmean
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from quoth.answers import AnswerType
 from quoth.documents.examples import Example
 from quoth.evals import bootstrap, custom
-from quoth.evals.bootstrap import Estimate
 from quoth.evals.tallies import summed, total
 from quoth.learning.labels import by_document
+from quoth.learning.routing import RoutingResult
+from quoth.learning.scores import Band, Change, Mistake, bands
+from quoth.learning.verdicts.results import VerdictResult
+from quoth.models.learned import Group
 from quoth.tools.feedback import mark
 from quoth.tools.findings import Finding
 from quoth.tools.keyphrases.presence import half_of
@@ -22,7 +23,7 @@ SCORES: dict[AnswerType, tuple[str, ...]] = {
     "spans": ("exact_match_f1", "overlap_f1"),
     "keyphrases": ("macro_avg_f1@5_present", "macro_avg_f1@M_present", "macro_avg_f1@5_absent"),
 }
-_BANDS = (0, 0.25, 0.5, 0.75, 1.01)
+_BANDS = 4
 _MISTAKES = 20
 
 
@@ -30,20 +31,6 @@ class Outcome(NamedTuple):
     example: Example
     before: Sequence[str]
     after: Finding
-
-
-class Change(BaseModel):
-    before: Estimate
-    after: Estimate
-    difference: Estimate
-
-
-class Band(BaseModel):
-    """The answers within a range of confidence: their mean confidence, and the share that was right."""
-
-    answers: int
-    confidence: float
-    right: float
 
 
 class Result(BaseModel):
@@ -65,35 +52,29 @@ class Kept(BaseModel):
     after: int
 
 
-class Mistake(BaseModel):
-    place: str
-    question: str
-    labels: list[str]
-    said: list[str]
-    confidence: float
-
-
 class Report(BaseModel):
     """`kept_earlier`: nothing got better, so the model that the folder already held is still there."""
 
     base_model: str
     examples: int
-    trained_on: int
-    passes: float
-    planned_passes: int
-    minutes: float
-    results: dict[AnswerType, Result]
-    general: dict[str, Kept]
-    mistakes: list[Mistake]
+    trained_on: int = 0
+    passes: float = 0
+    planned_passes: int = 0
+    minutes: float = 0
+    results: dict[AnswerType, Result] = Field(default_factory=dict)
+    verdicts: dict[Group, VerdictResult] = Field(default_factory=dict)
+    routing: RoutingResult | None = None
+    general: dict[str, Kept] = Field(default_factory=dict)
+    mistakes: list[Mistake] = Field(default_factory=list)
     warnings: list[str]
-    losses: list[float]
+    losses: list[float] = Field(default_factory=list)
     kept_earlier: bool = False
     page: str = ""
 
     @property
     def used(self) -> bool:
-        """Whether the tuned model beat the untuned one, and so answers with `learned`."""
-        return any(result.used for result in self.results.values())
+        """Whether anything was learned that changes the answers with `learned`."""
+        return any(one.used for one in (*self.results.values(), *self.verdicts.values(), self.routing) if one)
 
 
 def result(kind: AnswerType, outcomes: Sequence[Outcome]) -> Result:
@@ -104,14 +85,7 @@ def result(kind: AnswerType, outcomes: Sequence[Outcome]) -> Result:
         bootstrap.resampled([summed(custom.listed(e, said[e][when]) for e in own) for own in groups], weights, columns)
         for when in (0, 1)
     )
-    scores = {
-        name: Change(
-            before=bootstrap.estimate(before[name]),
-            after=bootstrap.estimate(after[name]),
-            difference=bootstrap.estimate(after[name] - before[name]),
-        )
-        for name in columns
-    }
+    scores = {name: Change.of(before[name], after[name]) for name in columns}
     half = sorted(outcomes, key=lambda one: -(one.after.confidence or 0))[: (len(outcomes) + 1) // 2]
     return Result(
         used=scores[SCORES[kind][0]].difference.value > 1e-9,
@@ -119,7 +93,9 @@ def result(kind: AnswerType, outcomes: Sequence[Outcome]) -> Result:
         documents=len(groups),
         scores=scores,
         confident_half=total(custom.listed(one.example, one.after.values) for one in half)[SCORES[kind][0]],
-        calibration=_bands(outcomes),
+        calibration=bands(
+            ((c, _share_right(one)) for one in outcomes if (c := one.after.confidence) is not None), _BANDS
+        ),
     )
 
 
@@ -145,16 +121,6 @@ def mistakes(answered: Iterable[tuple[str, Example, Sequence[str], float]]) -> l
             # A model that finds nothing has more often missed the answer than caught a mistake.
             scored.append(((1 if said else 0.5) * confidence * wrong / (wrong + 2 * len(marks["correct"])), found))
     return [found for _, found in sorted(scored, key=lambda pair: -pair[0])[:_MISTAKES]]
-
-
-def _bands(outcomes: Sequence[Outcome]) -> list[Band]:
-    pairs = [(one.after.confidence, _share_right(one)) for one in outcomes if one.after.confidence is not None]
-    bands = ([pair for pair in pairs if low <= pair[0] < high] for low, high in pairwise(_BANDS))
-    return [
-        Band(answers=len(own), confidence=fmean(c for c, _ in own), right=fmean(r for _, r in own))
-        for own in bands
-        if own
-    ]
 
 
 def _share_right(outcome: Outcome) -> float:

@@ -88,10 +88,13 @@ class T5(Vocabulary):
 
     def choose(self, prompts: Sequence[str], replies: Sequence[str]) -> list[list[float]]:
         """For each prompt, the chances of `replies`, which must differ in their first token. One pass serves all."""
-        firsts = [ids[0] for ids in self._encode(replies)]
-        rows = self._runtime.first_logits(self._encode(prompts), firsts) if prompts else []
-        weights = [[math.exp(logit - max(row)) for logit in row] for row in rows]
+        weights = [[math.exp(logit - max(row)) for logit in row] for row in self.logits(prompts, replies)]
         return [[weight / sum(row) for weight in row] for row in weights]
+
+    def logits(self, prompts: Sequence[str], replies: Sequence[str], tokens: Sequence[int] = ()) -> list[list[float]]:
+        """For each prompt, how likely it is to be answered by the start of each reply, and then by each token."""
+        firsts = [ids[0] for ids in self._encode(replies)]
+        return self._runtime.first_logits(self._encode(prompts), [*firsts, *tokens]) if prompts else []
 
     def _encode(self, texts: Sequence[str]) -> list[Ids]:
         return [self._tokenizer.encode(text).ids for text in texts]

@@ -56,6 +56,9 @@ class RecordIndex:
         for index, unit in enumerate(self.units):
             copies[" ".join(unit.of(texts).split())].append(index)
         self._distinct, self._copies = list(copies), list(copies.values())
+        self._rows = np.zeros(len(self.units), dtype=int)
+        for row, own in enumerate(self._copies):
+            self._rows[own] = row
         self._bm25 = BM25(self._distinct)
         self._stems = [f" {' '.join(terms(text))} " for text in self._distinct]
         # A heading is close to any query on its subject, and says nothing.
@@ -88,6 +91,16 @@ class RecordIndex:
             alike += [] if vector is None else [vector]
             yield hit
         yield from postponed
+
+    def vectors(self) -> "Vectors":
+        """A row for each sentence."""
+        return np.array(self._encoded(list(range(len(self._distinct))), self._required_encoder()))[self._rows]
+
+    def matches(self, query: str) -> tuple["Vectors", "Vectors"]:
+        """For each sentence, its BM25 score and its cosine with `query`."""
+        encoder = self._required_encoder()
+        cosines = _likeness(self._encoded(list(range(len(self._distinct))), encoder), encoder.encode([query]))
+        return np.array(self._bm25.scores(query_terms(query)))[self._rows], cosines[self._rows]
 
     def within(self, window: Window | None) -> Callable[[int], bool]:
         """Tells whether a sentence may lie in the period. One with no date may."""
@@ -143,6 +156,11 @@ class RecordIndex:
         for row, held in named.items():
             rarity[row] += 0.15 * min(len(held) - 1, 3)
         return named, rarity
+
+    def _required_encoder(self) -> "Encoder":
+        if not (encoder := self._encoder()):
+            raise ConfigError("encoder: learned verdicts need the sentence encoder, which could not be loaded.")
+        return encoder
 
     def _encoded(self, rows: list[int], encoder: "Encoder") -> list["Vectors"]:
         with self._encoding:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+import quoth.wording
 from quoth.web.pages import rendered
-from quoth.web.plots import intervals
-from quoth.wording import figure, learning_outcome, with_interval
+from quoth.web.plots import curve, intervals
 
 _POINTS = 40
 
@@ -20,8 +20,19 @@ def learning_html(report: Mapping[str, Any]) -> str:
         ]
         for kind, result in report["results"].items()
     }
-    words = {"figure": figure, "with_interval": with_interval, "learning_outcome": learning_outcome}
-    return rendered("learning", "figures", **report, **words, plots=plots, curve=_smoothed(report["losses"]))
+    plots |= {group: _verdict_plots(result) for group, result in report["verdicts"].items()}
+    return rendered("learning", "figures", **report, words=quoth.wording, plots=plots, loss=_smoothed(report["losses"]))
+
+
+def _verdict_plots(result: Mapping[str, Any]) -> list[dict[str, Any]]:
+    bands, chosen = result["calibration"], result["acceptance"]
+    points = [(band["confidence"], band["right"]) for band in bands]
+    notes = [f"{band['answers']} answers, {band['right']:.0%} right" for band in bands]
+    guide = (chosen["precision"],) * 2 if chosen else None
+    return [
+        curve("Calibration", ("Confidence", "Right"), points, (0, 1), notes),
+        curve("Precision by the share accepted", ("Share accepted, surest first", "Precision"), result["curve"], guide),
+    ]
 
 
 def _smoothed(losses: Sequence[float]) -> list[float]:

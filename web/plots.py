@@ -1,5 +1,6 @@
-"""Where the marks of a plot of estimates go. plots.html draws them."""
+"""Where the marks of a plot go. plots.html draws them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,4 +30,28 @@ def intervals(title: str, score: str, rows: Sequence[tuple[str, Mapping[str, Any
             )
             for name, own in rows
         ],
+    }
+
+
+def curve(
+    title: str,
+    axes: tuple[str, str],
+    points: Sequence[tuple[float, float]],
+    guide: tuple[float, float] | None,
+    notes: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Both axes are shares. `guide` is a line's height at 0 and at 1, and `notes` has a word for each point's dot."""
+    least = min(math.floor(10 * min([y for _, y in points] + list(guide or ()))), 9) / 10
+
+    def place(x: float, y: float) -> tuple[float, float]:
+        return round(50 + 390 * x, 1), round(200 - 190 * (y - least) / (1 - least), 1)
+
+    return {
+        "title": title,
+        "axes": axes,
+        "points": [place(*point) for point in points],
+        "notes": notes,
+        "guide": guide and (*place(0, guide[0]), *place(1, guide[1])),
+        "across": [(place(x / 4, 1)[0], f"{x / 4:.0%}") for x in range(5)],
+        "up": [(place(0, y)[1], f"{y:.0%}") for y in (least, (1 + least) / 2, 1)],
     }

@@ -31,7 +31,7 @@ from quoth.tools.reader.legibility import if_legible
 from quoth.tools.reader.view import as_question
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
-_LEAST_CHANCE, _DISPUTED = 0.55, 0.5
+_LEAST_CHANCE, DISPUTED = 0.55, 0.5
 
 
 class Judged(NamedTuple):
@@ -39,6 +39,7 @@ class Judged(NamedTuple):
     read: tuple[Passage, ...]
     skipped: tuple[Passage, ...]
     usage: Usage
+    prompt: str | None = None
 
 
 class Judge:
@@ -60,6 +61,14 @@ class Judge:
             self._model = self._model or self._loaded()
             return self._model
 
+    def named(self, name: str) -> "Judge":
+        """This judge, or one like it on the T5 `name`."""
+        if name == self.name:
+            return self
+        other = Judge(self._reader, self.prompt, self.indexer)
+        other.name, other.settings = name, self.settings.model_copy(update={"judge": name})
+        return other
+
     def case(self, query: Query, brief: Brief) -> Case:
         window = Window.of(self.settings.as_of, brief.look_back)
         index = self.indexer.index(query.texts)
@@ -75,7 +84,8 @@ class Judge:
             finding = replace(finding, confidence=None)
         read = tuple(merged([case.index.units[unit] for unit in case.read], query.texts))
         skipped = tuple(case.index.divided(case.window)[1]) if case.window else ()
-        return Judged(if_legible(finding, query, read, self.model.respell), read, skipped, case.usage)
+        finding = if_legible(finding, query, read, self.model.respell)
+        return Judged(finding, read, skipped, case.usage, self.prompt.label)
 
     def _verdict(self, case: Case) -> Verdict:
         if not case.units:
@@ -117,7 +127,7 @@ def _finding(case: Case, verdict: Verdict) -> Finding:
     evidence = tuple(case.index.units[unit] for unit in dict.fromkeys(units))
     is_sure = chance >= _LEAST_CHANCE and (value is None or value in case.query.options)
     if verdict.against:
-        flags, warnings, chance = ["conflict"], (*warnings, DISAGREE), _DISPUTED
+        flags, warnings, chance = ["conflict"], (*warnings, DISAGREE), DISPUTED
     if value is None and is_sure:
         closest = evidence if case.brief.terms else ()
         return Finding(reason="absent", retrieved=closest, confidence=chance, warnings=warnings)

@@ -74,7 +74,7 @@ class TunedReader(Reader):
 def reader_for(settings: Settings, prompts: PromptLibrary, learned: Learned | None) -> Reader:
     if learned and learned.manifest.skills:
         return TunedReader(settings, prompts["reader"], prompts["subject"], learned)
-    if learned:
+    if learned and learned.manifest.is_empty:
         logging.getLogger("quoth").warning("%s holds no model, as learning gave none that was better.", learned.folder)
     return Reader(settings, prompts["reader"], prompts["subject"])
 

@@ -1,0 +1,139 @@
+"""Learn the evidence ranker, and rank each labelled record by a ranker that has not seen it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from quoth.answers import NOT_STATED
+from quoth.learning.regression import regress_rows
+from quoth.learning.verdicts.cases import FOLDS, Case
+from quoth.tools.verdicts.kernel import Points, Space
+from quoth.tools.verdicts.ranker import Ranker, chances, signs
+from quoth.tools.verdicts.readings import likeliest
+from quoth.tools.verdicts.sentences import Array, Sentences
+
+# How the unlearned search weighs a sentence.
+GENERAL = {"bias": -4.0, "meaning": 5.0, "words": 1.5}
+_RIDGE, _SUPPORT, _BLOCK = 0.5, 7000, 1000
+_MOST_ROWS, _GUESSED = 400_000, 0.3
+# For each case, the sentences that are its evidence. A case that is left out teaches nothing.
+Targets = Mapping[Case, Array]
+
+
+class Ranked(NamedTuple):
+    signs: Mapping[str, Array]
+    chances: Array
+
+
+class Ranking(NamedTuple):
+    ranker: Ranker | None
+    coefficients: dict[str, float]
+    ranked: dict[Case, Ranked]
+
+
+def for_varied(cases: Sequence[Case], seed: int) -> Ranking:
+    """With a new question each time, all that can be learned is how to weigh the search's signs."""
+    found = {case: signs(case.record, case.query.topic) for case in cases}
+    return Ranking(None, *_stacked(found, {case: case.quoted for case in cases if case.quoted.size}, GENERAL, seed))
+
+
+def for_recurring(cases: Sequence[Case], seed: int) -> Ranking:
+    """Where a verdict has no quote, the search's best sentence stands in, and then the ranker's own best."""
+    known = {case: case.quoted for case in cases if case.quoted.size or case.label == NOT_STATED}
+    guessed = {case: _searched(case) for case in cases if case not in known}
+    # A no may rest on silence, so it teaches only where its question has nothing else.
+    others = {case.column for case in cases if case.quoted.size or case.label not in ("no", NOT_STATED)}
+    first = {case: units for case, units in guessed.items() if case.label != "no" or case.column not in others}
+    ranking = _fitted(cases, known | first, seed)
+    if not guessed:
+        return ranking
+    own = {case: ranking.ranked[case].chances for case in guessed}
+    likely = {
+        case: np.array(likeliest(own[case], 3, _GUESSED)) for case in own if case in first or own[case].max() > _GUESSED
+    }
+    return _fitted(cases, known | likely, seed)
+
+
+def _searched(case: Case) -> Array:
+    return np.array([next(case.record.index.search(case.query.topic, case.brief.widened(case.brief.terms))).unit])
+
+
+def _fitted(cases: Sequence[Case], targets: Targets, seed: int) -> Ranking:
+    by_record: dict[int, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_record[id(case.record)].append(case)
+    groups = list(by_record.values())
+    space, questions = Space.of([own[0].record for own in groups]), 1 + max(case.column or 0 for case in cases)
+    chosen = _support(groups, targets, seed)
+    parts = [space.points(own[0].record, units) for own, units in chosen]
+    # The last of the folds leaves nothing out.
+    wanted, counts = (
+        np.zeros((sum(len(units) for _, units in chosen), FOLDS + 1, questions), np.float32) for _ in "wc"
+    )
+    start = 0
+    for own, units in chosen:
+        rows, start = slice(start, start + len(units)), start + len(units)
+        for case in filter(targets.__contains__, own):
+            wanted[rows, :, case.column] = np.isin(units, targets[case])[:, None]
+            counts[rows, :, case.column] = np.arange(FOLDS + 1) != case.fold
+    support = Points.joined(parts)
+    weights = _ridge(np.vstack([part.likeness(support) for part in parts]), wanted, counts)
+    ranker = Ranker(space, support, np.ascontiguousarray(weights[:, FOLDS]))
+    found: dict[Case, Mapping[str, Array]] = {}
+    for own in groups:
+        scores = replace(ranker, weights=weights[:, own[0].fold]).scores(own[0].record)
+        found |= {case: signs(case.record, case.query.topic, scores[:, case.column]) for case in own}
+    return Ranking(ranker, *_stacked(found, targets, {"bias": -3}, seed))
+
+
+def _support(groups: Sequence[Sequence[Case]], targets: Targets, seed: int) -> list[tuple[Sequence[Case], Array]]:
+    """All sentences if they are few. Or else evidence for up to half of the room, and others at random."""
+    evidence, total = [], 0
+    for own in groups:
+        units = np.unique(np.concatenate([targets.get(case, []) for case in own])).astype(int)[: _SUPPORT // 2]
+        if (total := total + len(units)) > _SUPPORT // 2:
+            break
+        evidence.append((own, units))
+    records: list[Sentences] = [own[0].record for own, _ in evidence]
+    room = _SUPPORT - sum(len(units) for _, units in evidence)
+    share, random = room / max(sum(map(len, records)) - (_SUPPORT - room), 1), np.random.default_rng(seed)
+    drawn = [
+        (own, np.union1d(units, np.flatnonzero(random.random(len(own[0].record)) < share))) for own, units in evidence
+    ]
+    return [(own, units) for own, units in drawn if units.size]
+
+
+def _ridge(likeness: Array, wanted: Array, counts: Array) -> Array:
+    """Kernel ridge regression for every fold and question at once, each on the rows that count for it."""
+    mask = counts.reshape(len(likeness), -1)
+
+    def times(flat: Array) -> Array:
+        columns = flat.reshape(mask.shape).astype(np.float32)
+        product: Array = mask * (likeness @ (mask * columns)) + _RIDGE * columns
+        return product.ravel()
+
+    system = LinearOperator((mask.size, mask.size), times, dtype=np.float32)
+    solved: Array = cg(system, (counts * wanted).ravel(), rtol=1e-3, maxiter=200)[0]
+    return solved.reshape(counts.shape).astype(np.float32)
+
+
+def _stacked(
+    found: Mapping[Case, Mapping[str, Array]], targets: Targets, prior: Mapping[str, float], seed: int
+) -> tuple[dict[str, float], dict[Case, Ranked]]:
+    """Turn the signs into chances, by one regression that all questions share."""
+    coefficients = dict(prior)
+    if targets:
+        share = _MOST_ROWS / sum(len(case.record) for case in targets)
+        names, random, x, y = list(next(iter(found.values()))), np.random.default_rng(seed), [], []
+        for case, units in targets.items():
+            is_evidence = np.isin(np.arange(len(case.record)), units)
+            kept = is_evidence | (random.random(len(is_evidence)) < share)
+            x.append(np.column_stack([found[case][name][kept] for name in names]))
+            y.append(is_evidence[kept])
+        labels = np.concatenate(y)
+        coefficients = regress_rows(names, np.vstack(x), labels, np.where(labels, 1, max(1 / share, 1)), prior)
+    return coefficients, {case: Ranked(own, chances(own, coefficients)) for case, own in found.items()}

@@ -1,0 +1,167 @@
+"""Learn one group of verdicts: rank the evidence, have T5 read it, and pick among the candidate models."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from quoth.answers import NOT_STATED
+from quoth.learning.labels import key_of
+from quoth.learning.verdicts import ranking, results
+from quoth.learning.verdicts.cases import Case
+from quoth.learning.verdicts.fitting import Candidate, Fit, Table
+from quoth.learning.verdicts.results import Tried, VerdictResult
+from quoth.models.learned import Group
+from quoth.progress import activity, counted
+from quoth.storage import Store, digest
+from quoth.tools.findings import Finding
+from quoth.tools.judge.judge import Judge
+from quoth.tools.verdicts import readings
+from quoth.tools.verdicts.clues import READ, Clues, clues_of
+from quoth.tools.verdicts.panels import Panel, Terms
+from quoth.tools.verdicts.precision import HeldOut
+from quoth.tools.verdicts.sentences import unit_rows
+
+T = TypeVar("T")
+
+_PRIOR: dict[Group, Candidate] = {"recurring": {"bias": 2, "question": 1.4}, "varied": {"bias": 2, "question": 0.4}}
+_EVIDENCE: dict[Group, Candidate] = {
+    "recurring": {"evidence": 2, "evidence_by_question": 0.5, "wording_by_question": 1},
+    "varied": {"evidence": 1},
+}
+_READING: dict[Group, Candidate] = {
+    "recurring": {"reading": 1, "reading_by_question": 0.5},
+    "varied": {"reading": 1, "reading_by_question": 0.1},
+}
+# How many examples the unlearned judge answers for the comparison, and the fewest that any step takes.
+_COMPARED, _FEWEST = 150, 20
+# The shares of the time by which the comparison, the readings and the unlearned judge's other verdicts end.
+_BEFORE_ENDS, _READING_ENDS, _CONSULTING_ENDS = 0.15, 0.8, 0.88
+# In log loss. A candidate that is slower to answer must be better by this much.
+_MARGIN = 0.005
+_AT_ONCE, _UNLIKE_BY, _SILENT = 4, 0.15, 0.5
+
+
+@dataclass(frozen=True)
+class Study:
+    """`store` keeps what T5 said, for a run that is resumed."""
+
+    judge: Judge
+    templates: dict[str, str]
+    store: Store
+
+    def learn(self, group: Group, cases: Sequence[Case], seconds: float) -> tuple[Panel, VerdictResult, list[Tried]]:
+        began, settings = time.monotonic(), self.judge.settings
+        with activity(f"Learning to find the evidence for {group} questions."):
+            found = (ranking.for_recurring if group == "recurring" else ranking.for_varied)(cases, settings.seed)
+
+        def read(case: Case) -> Clues:
+            own = found.ranked[case]
+            clues = clues_of(case.query, case.column, case.record, *own, found.ranker.space if found.ranker else None)
+            return replace(clues, reading=self._reading(case, own))
+
+        def until(share: float, ask: Callable[[Case], T], due: Sequence[Case], what: str) -> dict[Case, T]:
+            return dict(counted(_until(began + share * seconds, ask, due), len(due), what))
+
+        before = until(_BEFORE_ENDS, self._general, cases[:_COMPARED], "Answering with the unlearned judge")
+        clues = until(_READING_ENDS, read, cases, "Reading the evidence")
+
+        def compared() -> tuple[Table, dict[str, Fit], Fit, list[Tried]]:
+            table = Table(list(clues.values()), [case.label for case in clues], [case.fold for case in clues])
+            candidates = _candidates(group, consults=all(own.general for own in clues.values()))
+            fits = {
+                name: table.validated(name, candidates[name])
+                for name in counted(candidates, len(candidates), "Comparing models")
+            }
+            best = min(fits.values(), key=lambda fit: fit.loss + _MARGIN * _cost(candidates[fit.name]))
+            rows = zip(clues.items(), best.held_out, strict=True)
+            return (
+                table,
+                fits,
+                best,
+                [Tried.of(c, own.outcomes, p, found.ranked[c].chances, before.get(c)) for (c, own), p in rows],
+            )
+
+        table, fits, best, tried = compared()
+        if (results.change(tried).difference.low or 0) <= 0:
+            # The unlearned judge is as good, so it may know something that the labels do not teach.
+            before |= until(_CONSULTING_ENDS, self._general, list(clues), "Answering with the unlearned judge")
+            if sum(case in before for case in clues) >= len(clues) / 2:
+                clues = {case: replace(own, general=before[case]) for case, own in clues.items() if case in before}
+                table, fits, best, tried = compared()
+        candidate = _candidates(group, consults=True)[best.name]
+        subjects = np.array([case.record.subject for case in clues])
+        subject = unit_rows(subjects.mean(axis=0))
+        silence = np.quantile([own.silence or 0 for own in clues.values()], 0.99)
+        terms = Terms(
+            types=sorted({case.query.type for case in clues}),
+            finder=found.coefficients,
+            reads=not candidate.keys().isdisjoint(READ),
+            consults="general" in candidate,
+            least_likeness=(subjects @ subject).min() - _UNLIKE_BY,
+            most_silence=1 if any(case.label == NOT_STATED for case in clues) else max(silence, _SILENT),
+            held_out=[HeldOut(one.confidence, one.is_right, one.case.document) for one in tried],
+        )
+        panel = Panel(terms, subject, found.ranker, table.weighing(candidate, best.sharpness))
+        return panel, results.result(tried, best.name, fits, terms.held_out, settings.precision), tried
+
+    def _general(self, case: Case) -> Finding:
+        def ask() -> Any:
+            found = self.judge.decide(case.query, case.brief).finding
+            return found.values, found.reason, found.confidence, found.flags
+
+        values, reason, confidence, flags = self._kept(ask, key_of(case.example), repr(case.brief))
+        return Finding(tuple(values), reason, confidence=confidence, flags=tuple(flags))
+
+    def _reading(self, case: Case, ranked: ranking.Ranked) -> readings.Reading:
+        model, recurs = self.judge.model, case.column is not None
+        text = readings.shown(case.record.index, ranked.chances, model.size, is_recurring=recurs).text
+
+        def ask() -> Any:
+            prompts = readings.prompts_for(case.query, text, self.templates, self.judge.statement, is_recurring=recurs)
+            return readings.read(model, prompts)[0]
+
+        kept = self._kept(ask, key_of(case.example), text, recurs)
+        return {view: np.array(logits, dtype=np.float32) for view, logits in kept.items()}
+
+    def _kept(self, ask: Callable[[], Any], *asked: object) -> Any:
+        if (found := self.store.get(key := digest(self.judge.name, asked))) is None:
+            self.store.put(key, found := ask())
+        return found
+
+
+def _candidates(group: Group, *, consults: bool) -> dict[str, Candidate]:
+    prior, evidence, reading = _PRIOR[group], {**_PRIOR[group], **_EVIDENCE[group]}, _READING[group]
+    found: dict[str, Candidate] = {
+        "the question alone": prior,
+        "evidence": evidence,
+        "T5's answer": {"bias": 2, "reading": 1},
+        "evidence and T5's answer": {**evidence, **reading},
+        "T5's output layer, tuned": {"bias": 2, "reading": 1, "state": 1},
+        "evidence and T5's output layer, tuned": {**evidence, **reading, "state": 1},
+    }
+    others = {f"{name}, with the unlearned judge": {**own, "general": 2} for name, own in found.items()}
+    return found | others if consults else found
+
+
+def _cost(candidate: Candidate) -> int:
+    return ("reading" in candidate) + 2 * ("general" in candidate)
+
+
+def _until(end: float, ask: Callable[[Case], T], cases: Sequence[Case]) -> Iterator[tuple[Case, T]]:
+    """In order. However late it is, there are enough to hold some out."""
+    second = next((n for n, case in enumerate(cases) if case.fold != cases[0].fold), 0)
+
+    def in_time(number: int) -> list[tuple[Case, T]]:
+        is_late = time.monotonic() > end and number >= max(_FEWEST, second + 1)
+        return [] if is_late else [(cases[number], ask(cases[number]))]
+
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    try:
+        for found in pool.map(in_time, range(len(cases))):
+            yield from found
+    finally:
+        pool.shutdown(cancel_futures=True)

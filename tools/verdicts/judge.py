@@ -1,0 +1,133 @@
+"""Give a verdict by a learned model, or leave the question to the unlearned judge and say why."""
+
+import logging
+from dataclasses import replace
+
+from quoth.answers import NOT_STATED, Flag, Usage
+from quoth.checklists.brief import Brief
+from quoth.checklists.conditions import spelt
+from quoth.documents.timeline import Window
+from quoth.documents.windows import merged
+from quoth.errors import ConfigError
+from quoth.models.learned import Learned
+from quoth.tools.findings import DISAGREE, Finding
+from quoth.tools.judge.amendments import amendments
+from quoth.tools.judge.judge import DISPUTED, Judge, Judged
+from quoth.tools.reader.legibility import if_legible
+from quoth.tools.reader.query import Query
+from quoth.tools.verdicts import LABEL, readings
+from quoth.tools.verdicts.clues import Clues
+from quoth.tools.verdicts.evidence import UNSEEN, Finder, Located
+from quoth.tools.verdicts.precision import Acceptance, acceptance
+from quoth.wording import words_for
+
+_SILENT = "The text may not say, and no label was of that kind"
+_THOROUGH = "The learned model would read only a part"
+# How many sentences are evidence at most, and the chance that any but the first needs.
+_EVIDENCE, _LEAST_EVIDENCE = 8, 0.03
+_STATED = 0.5
+
+
+class LearnedJudge:
+    def __init__(self, learned: Learned, general: Judge) -> None:
+        self.general, self.finder = general, Finder(learned, general.settings, general.indexer)
+        self._verdicts = self.finder.verdicts
+        self._own = general.named(self._verdicts.judge)
+        precision = self._verdicts.precision if general.settings.precision is None else general.settings.precision
+        self.acceptances = {
+            group: acceptance(panel.terms.held_out, precision)
+            for group, panel in self.finder.panels.items()
+            if precision
+        }
+        for group, found in self.acceptances.items():
+            if found.threshold is None:
+                message = "The labels do not support a precision of %s, so no answer to %s questions is accepted."
+                logging.getLogger("quoth").warning(message, precision, group)
+
+    def decide(self, query: Query, brief: Brief) -> Judged:
+        if not isinstance(found := self.learned(query, brief), str):
+            return found
+        judged = self.general.decide(query, brief)
+        unchecked = ", and the chosen precision does not hold for it" * bool(self.acceptances)
+        warning = f"{found}, so the unlearned judge answered{unchecked}."
+        return judged._replace(finding=replace(judged.finding, warnings=(*judged.finding.warnings, warning)))
+
+    def alone(self, query: Query, brief: Brief) -> Judged:
+        """`unsure` where `decide` would fall back."""
+        found = self.learned(query, brief)
+        return Judged(Finding(reason="unsure"), (), (), Usage()) if isinstance(found, str) else found
+
+    def learned(self, query: Query, brief: Brief) -> Judged | str:
+        """Or else why no learned model may answer."""
+        if isinstance(located := self.finder.locate(query, brief), str):
+            return located
+        panel, index = self.finder.panels[located.group], located.record.index
+        clues, units, usage = self._read(located)
+        if panel.terms.consults:
+            general = self._loaded().decide(clues.query, brief)
+            clues, usage = replace(clues, general=general.finding), usage + general.usage
+        if not (clues.general or "choice" in clues.reading or {*clues.outcomes} <= {*panel.weighing.outcomes}):
+            return UNSEEN
+        if (clues.silence or 0) > panel.terms.most_silence:
+            return _SILENT
+        if self.general.settings.thorough and len(units) < (located.chances > 0).sum():
+            return _THOROUGH
+        chances = dict(zip(clues.outcomes, panel.weighing.chances(clues).tolist(), strict=True))
+        finding = _finding(query, brief, located, chances, self.acceptances.get(located.group))
+        read, window = (
+            merged([index.units[unit] for unit in units], query.texts),
+            Window.of(self.general.settings.as_of, None),
+        )
+        if clues.reading:
+            finding = if_legible(finding, query, read, self._own.model.respell)
+        return Judged(finding, tuple(read), tuple(index.divided(window)[1]) if window else (), usage, LABEL)
+
+    def _read(self, located: Located) -> tuple[Clues, list[int], Usage]:
+        """The ranker of a recurring question has weighed every sentence, so all count as read."""
+        clues, is_recurring = located.clues, located.group == "recurring"
+        units = [hit.unit for hit in located.hits()]
+        if not self.finder.panels[located.group].terms.reads:
+            return clues, units, Usage()
+        own = self._loaded()
+        shown = readings.shown(located.record.index, located.chances, own.model.size, is_recurring=is_recurring)
+        parts = self._verdicts.templates
+        prompts = readings.prompts_for(clues.query, shown.text, parts, own.statement, is_recurring=is_recurring)
+        reading, usage = readings.read(own.model, prompts)
+        return replace(clues, reading=reading), units if is_recurring else shown.units, usage
+
+    def _loaded(self) -> Judge:
+        """The weights fit one T5 only, so the reader cannot stand in for it."""
+        if self._own.model and self._own.name != self._verdicts.judge:
+            raise ConfigError(f"learned: its verdicts need {self._verdicts.judge}, which could not be loaded.")
+        return self._own
+
+
+def _finding(
+    query: Query, brief: Brief, located: Located, chances: dict[str, float], needed: Acceptance | None
+) -> Finding:
+    index, offered = located.record.index, {spelt(option): option for option in query.options}
+    outcome = max(chances, key=chances.__getitem__)
+    is_accepted, confidence = not needed or needed.accepts(chances[outcome]), chances[outcome]
+    best = readings.likeliest(located.chances, _EVIDENCE, _LEAST_EVIDENCE)
+    evidence, flags = [index.units[unit] for unit in best], list[Flag]()
+    if brief.silence_means_no and "no" in offered and outcome in ("no", NOT_STATED):
+        flags += ["silence"] * bool(outcome == NOT_STATED or located.chances[best[0]] < _STATED)
+        outcome, confidence = "no", min(chances.get("no", 0) + chances[NOT_STATED], 1)
+    if not is_accepted or outcome not in (*offered, NOT_STATED):
+        why = (
+            f"too little for a precision of {needed.precision:g}"
+            if needed and not is_accepted
+            else "which is not offered"
+        )
+        warning = f"The learned model leans to {words_for(offered.get(outcome, outcome))} at {confidence:.2f}, {why}."
+        return Finding(reason="unsure", retrieved=tuple(evidence), warnings=(warning,))
+    if outcome == NOT_STATED:
+        return Finding(reason="absent", retrieved=tuple(evidence), confidence=confidence)
+    finding = Finding((offered[outcome],), retrieved=tuple(evidence), confidence=confidence, flags=tuple(flags))
+    if not flags and (against := amendments(index, best[0], lambda unit: bool(located.chances[unit]))):
+        disputed = tuple(dict.fromkeys([evidence[0], index.units[against[0]], *evidence[1:]]))
+        if needed:
+            return Finding(reason="unsure", retrieved=disputed, warnings=(DISAGREE,), flags=("conflict",))
+        confidence = min(confidence, DISPUTED)
+        return replace(finding, retrieved=disputed, confidence=confidence, warnings=(DISAGREE,), flags=("conflict",))
+    return finding
