@@ -74,7 +74,7 @@ class Table:
         return Weighing([self.names[n] for n in kept], self.outcomes, weights, sharpness * shared * common, axes)
 
     def _design(self, candidate: Candidate) -> tuple[Sparse, Array, Array, Array]:
-        scales = np.array([candidate.get(name.partition(":")[0], 0) for name in self.names])
+        scales = np.array([candidate.get(name.partition(":")[0], 0) for name in self.names], dtype=float)
         kept = np.flatnonzero(scales)
         shared = _SHARED_SCALE * np.array([block in candidate for block in ("reading", "general")])
         return (self.x[:, kept] @ sparse.diags(scales[kept])).tocsr(), kept, scales[kept], shared

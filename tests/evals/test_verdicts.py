@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,10 +11,10 @@ from quoth.evals.verdicts import Marked, score
 TEXT = "Copies are forbidden. The term is a year."
 
 
-def marked(label, said, pieces=(), gold=()):
+def marked(label, said, pieces=(), gold=(), confidence=None):
     evidence = [Evidence(source="d", start=a, end=b, text="x", origin="quoted") for a, b in pieces]
     outcome = {"status": "answered", "values": [said]} if said else {"status": "not_found", "reason": "unsure"}
-    answer = Answer(question="q", type="verdict", strategy="cot", evidence=evidence, **outcome)
+    answer = Answer(question="q", type="verdict", strategy="cot", evidence=evidence, confidence=confidence, **outcome)
     return Marked(answer, "q", label, said, [Span(*span) for span in gold])
 
 
@@ -28,7 +29,21 @@ def test_scores_follow_their_definitions():
     expected |= {"swapped": 1 / 4, "unsure": 1 / 4, "commonest": 3 / 4, "accuracy/q": 1 / 2, "strict_accuracy": 1 / 2}
     expected |= {"evidence_precision": 2 / 5, "evidence_first": 1 / 2, "evidence_in_three": 1}
     expected["weighted_f1/q"] = expected["weighted_f1"]
+    expected |= {"recall_yes": 1 / 3, "recall_no": 1, "share_accepted": 3 / 4, "precision_accepted": 2 / 3}
+    expected["evidence_map"] = (1 + 1 / 3) / 2
     assert score(rows) == pytest.approx(expected)
+
+
+def test_scores_of_confidence():
+    answers = [("yes", 0.95), ("yes", 0.91), ("no", 0.62), ("yes", 0.68)]
+    found = score([marked("yes", said, confidence=confidence) for said, confidence in answers])
+    assert (found["confident_half"], found["calibration_error"]) == pytest.approx((1, (0.14 + 0.3) / 4))
+
+
+def test_evidence_is_ranked_as_a_data_sets_own_units_and_what_is_missed_counts():
+    row = marked("yes", "yes", [(0, 20)], [(10, 20), (50, 60)])
+    units = [Span(start, start + 10) for start in range(0, 60, 10)]
+    assert (score([row])["evidence_map"], score([replace(row, units=units)])["evidence_map"]) == (1 / 2, 1 / 4)
 
 
 @pytest.fixture

@@ -37,3 +37,31 @@ def teacher():
     from quoth.models.t5 import Vocabulary
 
     return Teacher(Vocabulary(checkpoint(SMALL)), {"spans": "{question} {{}} {document}", "keyphrases": "{document}"})
+
+
+PETS, HEATING = "Is clause P in order?", "Who pays for heating?"
+PAYERS = ["the tenant", "the landlord"]
+PET_CLAUSES = {
+    "yes": "No animal of any kind may be kept at {}.",
+    "no": "The tenant is welcome to keep a cat or a dog at {}.",
+    None: "",
+}
+
+
+def lease(number):
+    """Two rows on one lease. What the first question means, only the labels tell."""
+    town, label, payer = TOWNS[number % 12], list(PET_CLAUSES)[number % 3], PAYERS[number // 3 % 2]
+    pets, heating = PET_CLAUSES[label].format(f"the {town} house"), f"Gas and heating bills are paid by {payer}."
+    lines = [f"This lease is for number {number} High Street, {town}.", f"The rent is {400 + number} pounds a month."]
+    lines += [heating, f"No {GOODS[number % 12]} may be stored in the hall.", "Notice must be given in writing."]
+    lines.insert(1 + number % 4, pets)
+    document = " ".join(filter(None, lines))
+    return [
+        {"question": PETS, "document": document, "answers": [label] if label else [], "evidence": [pets]},
+        {"question": HEATING, "document": document, "answers": [payer], "evidence": [heating], "choices": PAYERS},
+    ]
+
+
+@pytest.fixture(scope="session")
+def leases():
+    return lambda count, start=0: [row for number in range(start, start + count) for row in lease(number)]

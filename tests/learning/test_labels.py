@@ -22,7 +22,7 @@ def test_faults_are_named_by_line_and_skipped(jsonl):
         row("Warfarin", question="which  drugs?"),
         row("aspirin", question="What else?"),
         row(question="What else?"),
-        row("yes", question="Is she treated?"),
+        row("to thin her blood", question="Why is she treated?"),
         row(question="Who is her doctor?"),
     ]
     checked = labels.check(jsonl(rows))
@@ -36,7 +36,7 @@ def test_faults_are_named_by_line_and_skipped(jsonl):
         "line 3: a duplicate of line 1; skipped.",
         "line 4: contradicts line 5, which asks the same; both are skipped.",
         "line 5: contradicts line 4, which asks the same; both are skipped.",
-        "line 6: its type is verdict, and only spans and keyphrases are learned; skipped.",
+        "line 6: a free answer teaches only a chat model's routes; skipped.",
     ]
 
 
@@ -80,7 +80,7 @@ def test_past_the_limit_the_rest_is_not_read(monkeypatch):
 
 def test_one_document_is_too_few():
     with pytest.raises(InputError, match="at least two"):
-        labels.require_enough([Example(f"Which {number}?", TEXT, ()) for number in range(20)])
+        labels.require_enough(labels.check([Example(f"Which {number}?", TEXT, ()) for number in range(20)]))
 
 
 @given(st.lists(st.integers(0, 12), min_size=20, max_size=60).filter(lambda own: len(set(own)) > 1), st.integers())

@@ -1,0 +1,182 @@
+"""The whole path for verdicts, on flan-t5-small and the real sentence encoder."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from quoth import ConfigError, Quoth
+from quoth.learning import learn
+from quoth.tools.judge.judge import Judge
+
+SMALL = {"reader": "google/flan-t5-small", "judge": "google/flan-t5-small"}
+CHECKLIST = "questions: [{id: pets, text: 'Is clause P in order?'}]\ndecision: pets"
+
+
+def asked(rows):
+    return [{"question": row["question"], "documents": [row["document"]]} for row in rows]
+
+
+@pytest.fixture(scope="module")
+def history(leases, tmp_path_factory):
+    """The folder, moved from where it was written, and the report. One label is wrong."""
+    rows, out = leases(24), tmp_path_factory.mktemp("first") / "tuned"
+    rows[0]["answers"] = ["no"]
+    rows[1::2] = [row | {"question": "Who pays for <b>heating</b>?"} for row in rows[1::2]]
+    report = learn(rows, out, **SMALL)
+    return Path(shutil.move(out, tmp_path_factory.mktemp("second"))), report
+
+
+@pytest.fixture(scope="module")
+def folder(history):
+    return history[0]
+
+
+@pytest.fixture(scope="module")
+def qa(folder):
+    return Quoth(learned=folder, **SMALL)
+
+
+@pytest.fixture
+def fresh(leases):
+    """Yes, no and not stated, on leases that were not labelled."""
+    return leases(3, 30)[::2]
+
+
+def test_it_gives_verdicts_and_evidence_on_new_documents(qa, fresh):
+    answers = qa.batch(asked(fresh))
+    assert [(one.values, one.reason) for one in answers] == [(["yes"], None), (["no"], None), ([], "absent")]
+    assert [[one.evidence[0].text] for one in answers[:2]] == [row["evidence"] for row in fresh[:2]]
+    assert {one.prompt for one in answers} == {"verdicts+learned"}
+
+
+def test_a_known_choice_needs_no_options_and_no_exact_spelling(qa, leases):
+    rows = [row | {"question": "who pays for <b>HEATING</b>"} for row in leases(4, 32)[1::2]]
+    assert [answer.values for answer in qa.batch(asked(rows))] == [row["answers"] for row in rows]
+
+
+def test_the_report(history):
+    folder, report = history
+    result, page = report.verdicts["recurring"], (folder / "report.html").read_text()
+    assert result.accuracy.value > max(0.9, result.commonest, result.change.before.value)
+    assert (result.confusion["not_stated"]["not_stated"], len(result.by_question)) == (8, 2)
+    assert report.mistakes[0].place == "example 1"
+    for part in ("Confusion", "By question", '"Calibration"', '"Precision by the share accepted"', "&lt;b&gt;heating"):
+        assert part in page
+    assert {file.suffix for file in folder.rglob("*.*")} <= {".json", ".html", ".safetensors", ""}
+
+
+def test_without_quotes_the_evidence_is_still_found(leases):
+    rows = [row | {"evidence": [], "question": "Are pets barred?"} for row in leases(33)[::2]]
+    learn(rows[:30], "tuned", **SMALL)
+    answers = Quoth(learned="tuned", **SMALL).batch(asked(rows[30:]))
+    assert [one.values for one in answers] == [["yes"], ["no"], []]
+    assert ("No animal" in answers[0].evidence[0].text, "a cat" in answers[1].evidence[0].text) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({"question": "Is the rent paid monthly?"}, "no such question"),
+        ({"document": "Whisk two eggs with sugar. Bake until golden."}, "unlike the labelled"),
+    ],
+)
+def test_what_was_never_seen_goes_to_the_unlearned_judge(qa, fresh, change, why):
+    [question] = asked([fresh[0] | change])
+    answer, plain = qa.invoke(question), Quoth(**SMALL).invoke(question)
+    assert (answer.values, answer.prompt, why in answer.warnings[-1]) == (plain.values, plain.prompt, True)
+
+
+def test_below_the_threshold_an_answer_is_unsure_and_keeps_its_evidence(folder, fresh, write, caplog):
+    checklist, record = write("lease.yaml", CHECKLIST), [fresh[0]["document"]]
+    assert Quoth(learned=folder, precision=0.7, **SMALL).review(checklist, record).decision == "met"
+    review = Quoth(learned=folder, precision=0.99, **SMALL).review(checklist, record)
+    [answer] = review.answers
+    assert (review.decision, answer.status, answer.reason) == ("needs_review", "not_found", "unsure")
+    assert (answer.evidence[0].text, "do not support a precision" in caplog.text) == (fresh[0]["evidence"][0], True)
+
+
+@pytest.mark.parametrize(("precision", "words"), [(0.7, "100% of those held out"), (0.95, "too few labels")])
+def test_the_command_says_what_share_is_accepted(run, jsonl, leases, monkeypatch, precision, words):
+    monkeypatch.setenv("QUOTH_JUDGE", SMALL["judge"])
+    result = run("learn", jsonl(leases(21)[::2]), "--out", "tuned", "--precision", precision)
+    assert (result.status, words in result.out) == (0, True)
+    assert json.loads(Path("tuned/learned.json").read_text())["verdicts"]["precision"] == precision
+
+
+@pytest.mark.parametrize("settings", [{"precision": 0.9}, {"cascade": True, "llm": "ollama:m"}])
+def test_a_precision_or_a_cascade_needs_a_learned_model(settings):
+    with pytest.raises(ConfigError, match="set learned"):
+        Quoth(**settings)
+
+
+def test_the_cascade_sends_only_the_rest_and_counts_the_calls_saved(folder, fresh, run, jsonl, serve, write):
+    server, rows = serve("Quote: The rent is\nAnswer: yes"), asked([*fresh, fresh[0] | {"question": "Is rent due?"}])
+    write("quoth.toml", f"cascade_confidence = 0.6\njudge = '{SMALL['judge']}'")
+    flags = ["--learned", folder, "--cascade", "--llm", "openai:m", "--base-url", server.url]
+    result = run("ask", "--batch", jsonl(rows), *flags)
+    answers = [json.loads(line) for line in result.out.splitlines()]
+    assert [(one["strategy"], one["usage"]["saved_calls"]) for one in answers] == [*[("reader", 1)] * 3, ("cot", 0)]
+    assert (len(server.requests), "calls of the chat model saved: 3" in result.err) == (1, True)
+
+
+def test_the_cascade_passes_on_what_the_precision_does_not_accept(folder, fresh, scripted):
+    qa = Quoth(scripted("Quote: The rent is\nAnswer: no"), learned=folder, cascade=True, precision=0.99, **SMALL)
+    answer = qa.invoke(asked(fresh)[0])
+    assert (answer.values, "the learned model is not sure" in answer.route_reason) == (["no"], True)
+
+
+def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, leases, scripted):
+    others = [f"{row['document']} Clause P is in order on page {n}." for n, row in enumerate(leases(90)[4::6])]
+    document = " ".join([*others[:15], fresh[0]["document"], *others[15:]])
+    for settings, is_sent in (({}, False), ({"learned": folder}, True)):
+        model = scripted("Answer: not stated")
+        Quoth(model, passage_tokens=600, **settings).invoke(asked([fresh[0] | {"document": document}])[0])
+        assert (fresh[0]["evidence"][0] in model.prompts[0]) == is_sent
+
+
+def test_routes_and_the_cascade_with_a_real_chat_model(folder, fresh, leases, chat_model):
+    settings = {**chat_model, **SMALL, "max_tokens": 8, "timeout": 180}
+    routing = learn(leases(10), "tuned", max_calls=4, **settings).routing
+    assert routing.calls == 4
+    qa = Quoth(learned=folder, cascade=True, cascade_confidence=0.6, **settings)
+    sure, rest = qa.batch(asked([fresh[0], fresh[0] | {"question": "Is rent due?"}]))
+    assert (sure.values, sure.usage.saved_calls, rest.usage.output_tokens > 0) == (["yes"], 1, True)
+
+
+def test_a_damaged_folder_is_named(folder):
+    [file] = Path(shutil.copytree(folder, "tuned")).rglob("recurring.safetensors")
+    file.write_bytes(bytes(file.stat().st_size))
+    with pytest.raises(ConfigError, match="damaged"):
+        Quoth(learned="tuned")
+
+
+def test_a_run_that_is_resumed_asks_the_judge_nothing_twice(leases, monkeypatch):
+    def stop(*arguments, **named):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("quoth.learning.folder.Folder.publish", stop)
+        with pytest.raises(KeyboardInterrupt):
+            learn(leases(10), "tuned", **SMALL)
+    monkeypatch.setattr(Judge, "decide", stop)
+    monkeypatch.setattr("quoth.tools.verdicts.readings.read", stop)
+    assert learn(leases(10), "tuned", **SMALL).used
+
+
+def test_one_file_may_mix_spans_with_verdicts_on_a_different_question_each(orders):
+    """Here "yes" marks a claim that is false, so a model that has not learned is mostly wrong."""
+
+    def claim(number, row):
+        town = row["document"].split()[3] if number % 2 else "Paris"
+        return row | {"question": f"Did the van with {row['answers'][0]} leave {town}?", "answers": [label(number)]}
+
+    def label(number):
+        return "no" if number % 2 else "yes"
+
+    claims = [claim(number, row) for number, row in enumerate(orders(46))]
+    report = learn([*claims[:40], *orders(10)], "tuned", passes=1, **SMALL)
+    assert (set(report.results), set(report.verdicts)) == ({"spans"}, {"varied"})
+    answers = Quoth(learned="tuned", **SMALL).batch(asked(claims[40:]))
+    assert [answer.values for answer in answers] == [row["answers"] for row in claims[40:]]
