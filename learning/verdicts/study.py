@@ -29,11 +29,11 @@ T = TypeVar("T")
 
 _PRIOR: dict[Group, Candidate] = {"recurring": {"bias": 2, "question": 1.4}, "varied": {"bias": 2, "question": 0.4}}
 _EVIDENCE: dict[Group, Candidate] = {
-    "recurring": {"evidence": 2, "evidence_by_question": 0.5, "wording_by_question": 1},
+    "recurring": {"evidence": 1, "evidence_by_question": 0.3, "wording_by_question": 2},
     "varied": {"evidence": 1},
 }
 _READING: dict[Group, Candidate] = {
-    "recurring": {"reading": 1, "reading_by_question": 0.5},
+    "recurring": {"reading": 0.7, "reading_by_question": 0.25},
     "varied": {"reading": 1, "reading_by_question": 0.1},
 }
 # How many examples the unlearned judge answers for the comparison, and the fewest that any step takes.
