@@ -96,6 +96,10 @@ class RecordIndex:
         """A row for each sentence."""
         return np.array(self._encoded(list(range(len(self._distinct))), self._required_encoder()))[self._rows]
 
+    def vector(self, text: str) -> "Vectors":
+        found: Vectors = self._required_encoder().encode([text])[0]
+        return found
+
     def matches(self, query: str) -> tuple["Vectors", "Vectors"]:
         """For each sentence, its BM25 score and its cosine with `query`."""
         encoder = self._required_encoder()

@@ -27,14 +27,17 @@ from quoth.tools.verdicts.sentences import unit_rows
 
 T = TypeVar("T")
 
-_PRIOR: dict[Group, Candidate] = {"recurring": {"bias": 2, "question": 1.4}, "varied": {"bias": 2, "question": 0.4}}
+_PRIOR: dict[Group, Candidate] = {
+    "recurring": {"bias": 2, "question": 1.4},
+    "varied": {"bias": 2, "question": 0.15, "opening": 2, "meaning": 0.7},
+}
 _EVIDENCE: dict[Group, Candidate] = {
     "recurring": {"evidence": 1, "evidence_by_question": 0.3, "wording_by_question": 2},
-    "varied": {"evidence": 1},
+    "varied": {"evidence": 0.5},
 }
 _READING: dict[Group, Candidate] = {
     "recurring": {"reading": 0.7, "reading_by_question": 0.25},
-    "varied": {"reading": 1, "reading_by_question": 0.1},
+    "varied": {"reading": 0.5, "reading_by_question": 0.05, "reading_by_opening": 0.3},
 }
 # How many examples the unlearned judge answers for the comparison, and the fewest that any step takes.
 _COMPARED, _FEWEST = 150, 20
@@ -141,7 +144,7 @@ def _candidates(group: Group, *, consults: bool) -> dict[str, Candidate]:
         "T5's answer": {"bias": 2, "reading": 1},
         "evidence and T5's answer": {**evidence, **reading},
         "T5's output layer, tuned": {"bias": 2, "reading": 1, "state": 1},
-        "evidence and T5's output layer, tuned": {**evidence, **reading, "state": 1},
+        "evidence and T5's output layer, tuned": {**evidence, **reading, "state": 0.6},
     }
     others = {f"{name}, with the unlearned judge": {**own, "general": 2} for name, own in found.items()}
     return found | others if consults else found

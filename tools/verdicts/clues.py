@@ -18,7 +18,7 @@ from quoth.tools.verdicts.sentences import Array, Sentences, grams
 # By view: the mean of T5's states, and then their principal axes, as rows.
 Axes = Mapping[str, Array]
 # The blocks that need the judge's T5.
-READ = ("reading", "reading_by_question", "state")
+READ = ("reading", "reading_by_question", "reading_by_opening", "state")
 _WORDED, _LEAST_WORDED = 4, 0.15
 
 
@@ -29,6 +29,7 @@ class Clues:
     query: Query
     column: int | None
     evidence: Features
+    # For a recurring question the words of its evidence, and for any other the encoder's vector of the question.
     wording: Features
     reading: Reading = field(default_factory=dict)
     general: Finding | None = None
@@ -43,7 +44,7 @@ class Clues:
         return min((float(np.exp(self._replies(view)[-1])) for view in self.reading), default=None)
 
     def blocks(self, axes: Axes) -> dict[str, Features]:
-        asked = self._asked()
+        asked, opening = self._asked(), dict.fromkeys(grams(self.query.question)[0][:1], 1.0)
         reading: Features = {}
         for view in self.reading.keys() - {"choice"}:
             replies = np.maximum(self._replies(view), -6)
@@ -54,11 +55,14 @@ class Clues:
         return {
             "bias": {"": 1},
             "question": asked,
+            "opening": opening,
+            "meaning": self.wording if self.column is None else {},
             "evidence": self.evidence,
             "evidence_by_question": _crossed(asked, self.evidence),
-            "wording_by_question": _crossed(asked, self.wording),
+            "wording_by_question": {} if self.column is None else _crossed(asked, self.wording),
             "reading": reading,
             "reading_by_question": _crossed(asked, reading),
+            "reading_by_opening": _crossed(opening, reading | self.evidence),
             "state": state,
             "general": self._general(),
         }
@@ -99,7 +103,8 @@ def clues_of(
     second, first = np.sort(np.append(chances, 0))[-2:].tolist()
     evidence = {"first": log_odds(first) / 2, "second": log_odds(second) / 2 + 1}
     if column is None or not space:
-        return Clues(query, None, evidence | {"meaning": 3 * float(signs["meaning"][chances > 0].max()) - 1}, {})
+        evidence |= {"meaning": 3 * float(signs["meaning"][chances > 0].max()) - 1}
+        return Clues(query, None, evidence, _named("question", record.index.vector(query.question)))
     best = np.array(likeliest(chances, _WORDED, _LEAST_WORDED))
     words = space.words(record, best).T @ (chances[best] / np.linalg.norm(chances[best]))
     wording = {str(place): float(words[place]) for place in np.flatnonzero(words)}
