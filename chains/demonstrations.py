@@ -53,7 +53,7 @@ def with_demonstrations(
     def select_examples(job: Job, config: RunnableConfig) -> Job:
         kind: AnswerType = "keyphrases" if job.half else job.route.type
         selector = kit.selectors.get(kind)
-        chosen = _chosen(selector, job) if selector else []
+        chosen = job.request.examples or (_chosen(selector, job) if selector else [])
         # The real document comes first, but a long one leaves a third of the window to the examples.
         room = steps.room(job)
         room -= min(sum(estimated_tokens(text) + 20 for text in job.request.texts), room * 2 // 3)
@@ -71,11 +71,12 @@ def with_demonstrations(
                     room -= estimated_tokens(text) + 2
         if len(written) < len(chosen):
             job = job.warned(f"{len(chosen) - len(written)} of {len(chosen)} examples did not fit the window.")
-        if not selector or not written:
+        if not written:
             reason = f"{name} was chosen, but there is no {kind} example that can be shown"
             job = replace(job, route=replace(job.route, strategy="zero_shot", reason=reason))
             return job.warned(f"{reason}, so zero_shot ran.")
-        return replace(job, demonstrations=tuple(selector.arranged(written, job.request.question)))
+        arranged = selector.arranged(written, job.request.question) if selector else written[::-1]
+        return replace(job, demonstrations=tuple(arranged))
 
     def answer(job: Job, config: RunnableConfig) -> Job:
         def attempt(job: Job) -> Job:

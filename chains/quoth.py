@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,30 +12,23 @@ from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
-from langchain_core.runnables.config import get_config_list, run_in_executor
+from langchain_core.runnables.config import get_config_list
+from langchain_core.tools import BaseTool
 
 from quoth.answers import Answer
-from quoth.chains import (
-    all_questions,
-    analogical,
-    cot,
-    feedback,
-    few_shot,
-    implicit_rag,
-    keyphrases,
-    label_induced,
-    retrieval,
-    review,
-    vote,
-    zero_shot,
-)
+from quoth.chains import retrieval, review, strategies, tool
 from quoth.chains.batches import in_order
+from quoth.chains.chat import Chat
+from quoth.chains.citations import Cited, cite
 from quoth.chains.context import Context
 from quoth.chains.demonstrations import selectors_by_type
+from quoth.chains.dispatch import Dispatcher
+from quoth.chains.follow_up import FollowUps
 from quoth.chains.job import Job, build_answer
 from quoth.chains.local import Local
 from quoth.chains.request import Request, check
 from quoth.chains.router import Router
+from quoth.chains.scope import Scope, Sources
 from quoth.chains.toolkit import Toolkit
 from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
@@ -43,27 +37,16 @@ from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
-from quoth.retrievers.index.index import NO_INDEX, Index
+from quoth.retrievers.index.index import NO_INDEX, Conditions, Index
 from quoth.reviews import Review
 from quoth.tools.feedback import FeedbackTool
 from quoth.trace_privacy import guarded
-from quoth.tracing import BatchStep, Step
+from quoth.tracing import Step
 
 Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
 Sourced = tuple[Answer, Callable[[], tuple[Document, ...]]]
 T = TypeVar("T")
-
-_CHAT_STRATEGIES = {
-    "zero_shot": zero_shot.build,
-    "few_shot": few_shot.build,
-    "feedback": feedback.build,
-    "label_induced": label_induced.build,
-    "cot": cot.build,
-    "implicit_rag": implicit_rag.build,
-    "analogical": analogical.build,
-    "all_questions": all_questions.build,
-}
 
 
 class Quoth(Runnable[Question, Answer]):
@@ -117,22 +100,22 @@ class Quoth(Runnable[Question, Answer]):
         self.feedback_tool = FeedbackTool(reader=local.reader)
         self._llm = ChatModel(llm, self.settings) if llm else None
         self._router = Router.of(self.settings, self._llm.name if self._llm else None, selectors.keys(), self.learned)
-        self._strategies = {"reader": local.strategy()}
+        kit = None
         if self._llm:
             finder = local.learned_judge.finder if local.learned_judge else None
             context = Context(self.settings, prompts["briefing"], local.indexer, finder)
             kit = Toolkit(self._llm, prompts, selectors, self.feedback_tool, context)
-            self._strategies |= {name: build(kit) for name, build in _CHAT_STRATEGIES.items()}
-            self._strategies["vote"] = vote.build(self._strategies, self.settings)
-            self._strategies["keyphrases"] = keyphrases.build(self._strategies, prompts["keyphrases"])
-        run, finish = BatchStep("run_strategy", self._run_strategies), Step[Job, Answer](build_answer)
+        run = strategies.build(local.strategy(), kit, self.settings.concurrency)
         route = Step[Question, Job](self.prepare, "route")
         retrieve = Step[Job, Job](retrieval.build(lambda: self.index, self.settings))
         cascade = [local.cascade()] if self._llm and self.settings.cascade else []
         steps: list[Runnable[Any, Any]] = [route, retrieve, *cascade, run]
-        self._chain: Runnable[Question, Answer] = RunnableSequence(*steps, finish, name="Quoth")
-        sourced = Step[Job, Sourced](_with_sources, "build_answer")
-        self._sourced: Runnable[Question, Sourced] = RunnableSequence(*steps, sourced, name="Quoth")
+
+        def ending_in(finish: Callable[[Job], T]) -> Runnable[Question, T]:
+            return RunnableSequence(*steps, Step[Job, T](finish, "build_answer"), name="Quoth")
+
+        self._chain, self._sourced, self._cited = ending_in(build_answer), ending_in(_with_sources), ending_in(cite)
+        self.dispatcher = Dispatcher(2 * self.settings.concurrency)
 
     @property
     def index(self) -> Index:
@@ -176,10 +159,48 @@ class Quoth(Runnable[Question, Answer]):
             found = review.answers(
                 loaded, jobs, lambda due: self._chain.batch([*due], config), self.settings.min_confidence
             )
-            return review.concluded(loaded, opened, found, self.settings, self._models(found))
+            return review.concluded(loaded, opened, found, self.settings, self.models_of(found))
 
         named = {"checklist": loaded.name, "record": opened.name}
         return RunnableLambda(run, name="review").invoke(named, guarded(config, self.settings.trace_content))
+
+    async def areview(
+        self,
+        checklist: str | os.PathLike[str] | Checklist,
+        record: Source | Sequence[Source] | Record,
+        config: RunnableConfig | None = None,
+    ) -> Review:
+        return await self.dispatcher.call(self.review, checklist, record, config)
+
+    def as_tool(  # type: ignore[override]
+        self,
+        *,
+        filter: Conditions = None,
+        documents: Sources = None,
+        name: str = tool.NAME,
+        description: str = tool.DESCRIPTION,
+    ) -> BaseTool:
+        """A tool that answers from `documents`, or else the index. The model gives a question and nothing else.
+
+        It gets short cited text back, and the Answer is the message's artifact.
+        """
+        return tool.build(self, Scope.of(documents, filter, has_index=bool(self._index)), name, description)
+
+    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> Chat:
+        """A Runnable from messages to a cited reply, which answers from `documents`, or else the index."""
+        follow_ups = FollowUps(self._llm, self.prompts["follow_up"], self.local.indexer.encoder)
+        return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)), follow_ups)
+
+    def cite(self, input: Question, config: RunnableConfig | None = None) -> Cited:
+        """The Answer, and the same as short text with numbered sources."""
+        return self._cited.invoke(input, guarded(config, self.settings.trace_content))
+
+    async def acite(self, input: Question, config: RunnableConfig | None = None) -> Cited:
+        return await self._dispatched(self._cited, input, config)
+
+    async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
+        """Questions that are awaited at the same time share the reader's batches."""
+        return await self._dispatched(self._chain, input, config)
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
         return self._chain.invoke(input, guarded(config, self.settings.trace_content))
@@ -207,7 +228,7 @@ class Quoth(Runnable[Question, Answer]):
         return_exceptions: bool = False,
         **kwargs: Any,
     ) -> list[Answer]:
-        return await run_in_executor(None, self.batch, inputs, config, return_exceptions=return_exceptions)
+        return await self.dispatcher.call(partial(self.batch, return_exceptions=return_exceptions), inputs, config)
 
     def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
         """Like `batch`, but answers come in order while later questions are still to be read."""
@@ -216,6 +237,10 @@ class Quoth(Runnable[Question, Answer]):
     def with_sources(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Sourced]:
         """Like `answer_each`, and with each answer a function that gives the documents of its evidence."""
         return self._each(self._sourced, inputs, config)
+
+    async def _dispatched(self, chain: Runnable[Question, T], input: Question, config: RunnableConfig | None) -> T:
+        job = await self.dispatcher.call(self.prepare, input)
+        return await self.dispatcher.answer(chain, job, guarded(config, self.settings.trace_content))
 
     def _guarded(self, config: Configs, count: int) -> list[RunnableConfig]:
         return [guarded(own, self.settings.trace_content) for own in get_config_list(config, count)]
@@ -236,29 +261,13 @@ class Quoth(Runnable[Question, Answer]):
                 job = self.prepare(question)
             yield job
 
-    def _models(self, answers: Sequence[Answer]) -> str:
+    def models_of(self, answers: Sequence[Answer]) -> str:
         """The models that gave `answers`, for the audit."""
         names: dict[str, None] = {}
         for answer in answers:
             for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
                 names[self._llm.name if self._llm and strategy != "reader" else self.local.name_for(answer)] = None
         return ", ".join(sorted(names))
-
-    def _run_strategies(self, jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
-        done = list(jobs)
-        for name, strategy in self._strategies.items():
-            if group := [index for index, job in enumerate(jobs) if _runner(job) == name]:
-                workers = configs[group[0]].get("max_concurrency") or self.settings.concurrency
-                limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
-                for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):
-                    done[index] = job
-        return done
-
-
-def _runner(job: Job) -> str | None:
-    if job.is_done or not job.request.documents:
-        return None
-    return "keyphrases" if job.route.type == "keyphrases" and job.route.strategy != "reader" else job.route.strategy
 
 
 def _with_sources(job: Job) -> Sourced:

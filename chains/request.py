@@ -9,6 +9,7 @@ from langchain_core.documents import Document
 from quoth.answers import TYPES, VERDICTS, AnswerType
 from quoth.checklists.brief import Brief
 from quoth.config import STRATEGIES, Strategy
+from quoth.documents.examples import Example
 from quoth.documents.files import check_encodable
 from quoth.documents.records import expanded, listed
 from quoth.errors import InputError, one_of
@@ -56,6 +57,8 @@ class Request:
     filter: Filter | None = None
     titles: tuple[str, ...] = ()
     selection: Selection | None = None
+    # Shown to a chat model in place of the labelled examples, best first.
+    examples: tuple[Example, ...] = ()
 
     @property
     def texts(self) -> list[str]:
@@ -86,7 +89,7 @@ def check(given: object, *, has_index: bool = False) -> Request:
     check_encodable(str(id), "`id`")
     kind = one_of("type", fields["type"], TYPES) if "type" in fields else None
     is_asked = kind != "keyphrases" or str(fields.get("question", "")).strip()
-    question = _question(fields.get("question")) if is_asked else ""
+    question = check_question(fields.get("question")) if is_asked else ""
     strategy = one_of("strategy", fields["strategy"], STRATEGIES) if "strategy" in fields else None
     # An empty list of documents is refused even with an index, which holds more than its caller may have meant.
     from_index = has_index and kind != "keyphrases" and not fields.keys() & {"document", "documents"}
@@ -107,7 +110,7 @@ def _brief(definitions: object) -> Brief:
     return Brief(definitions=dict(definitions))
 
 
-def _question(question: object) -> str:
+def check_question(question: object) -> str:
     if question is None:
         raise InputError("`question` is missing.")
     if not isinstance(question, str):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import quoth
-from quoth.answers import Answer
+from quoth.answers import NOT_ASKED, PERSON, Answer
 from quoth.chains.all_questions import UNANSWERED
 from quoth.chains.job import Job
 from quoth.chains.request import Request, check
@@ -39,11 +39,11 @@ def answers(
     done: dict[str, Answer] = {}
     early: dict[str, Answer] = {}
     for number, items in enumerate(checklist.rounds()):
-        known = _known(list(done.values()), min_confidence)
+        known = relied_on(list(done.values()), min_confidence)
         asked = []
         for item in items:
             if item.when and item.when.holds(known) is False:
-                done[item.id] = _skipped(item)
+                done[item.id] = skipped(item)
             elif item.id not in early:
                 asked.append(jobs[item.id])
             elif early[item.id].error == UNANSWERED:
@@ -65,30 +65,47 @@ def answers(
 
 
 def concluded(checklist: Checklist, record: Record, found: list[Answer], settings: Settings, model: str) -> Review:
-    known = _known(found, settings.min_confidence)
-    windows = (Window.of(settings.as_of, item.brief.look_back) for item in checklist.questions)
+    audit = audit_of(checklist, record, settings, model)
+    return decided(checklist, record.name, found, settings.min_confidence, unread_of(record), audit)
+
+
+def decided(
+    checklist: Checklist, name: str, found: list[Answer], min_confidence: float, unread: list[str], audit: Audit
+) -> Review:
+    known = relied_on(found, min_confidence)
     return Review(
-        record=record.name,
+        record=name,
         checklist=checklist.name,
         answers=found,
         decision=_DECISIONS[checklist.decision.holds(known)] if checklist.decision else None,
-        needs_review={str(a.id): cause for a in found if (cause := doubt(a, settings.min_confidence))},
-        warnings=[part for document in record.documents for part in unread_parts(document)],
-        audit=Audit(
-            time=datetime.now(UTC).replace(microsecond=0),
-            as_of=next((window.last for window in windows if window), None),
-            quoth_version=quoth.__version__,
-            model=model,
-            checklist_version=checklist.version,
-            files=list(record.files),
-        ),
+        needs_review={str(a.id): cause for a in found if (cause := doubt(a, min_confidence))},
+        warnings=unread,
+        audit=audit,
+    )
+
+
+def unread_of(record: Record) -> list[str]:
+    return [part for document in record.documents for part in unread_parts(document)]
+
+
+def audit_of(checklist: Checklist, record: Record, settings: Settings, model: str) -> Audit:
+    windows = (Window.of(settings.as_of, item.brief.look_back) for item in checklist.questions)
+    return Audit(
+        time=datetime.now(UTC).replace(microsecond=0),
+        as_of=next((window.last for window in windows if window), None),
+        quoth_version=quoth.__version__,
+        model=model,
+        checklist_version=checklist.version,
+        files=list(record.files),
     )
 
 
 def doubt(answer: Answer, min_confidence: float) -> str | None:
-    """Why a rule must treat `answer` as unknown, if it must."""
+    """Why a person should check `answer`, which a rule then treats as unknown."""
+    if answer.strategy == PERSON:
+        return None
     if answer.status == "failed":
-        return "the model failed"
+        return NOT_ASKED if answer.error == NOT_ASKED else "the model failed"
     if "conflict" in answer.flags:
         return "passages disagree"
     if answer.reason:
@@ -102,11 +119,11 @@ def doubt(answer: Answer, min_confidence: float) -> str | None:
     return None
 
 
-def _known(found: Sequence[Answer], min_confidence: float) -> dict[str, str]:
-    return {str(answer.id): answer.values[0] for answer in found if not doubt(answer, min_confidence)}
+def relied_on(found: Sequence[Answer], min_confidence: float) -> dict[str, str]:
+    return {str(one.id): one.values[0] for one in found if one.values and not doubt(one, min_confidence)}
 
 
-def _skipped(item: Item) -> Answer:
+def skipped(item: Item) -> Answer:
     return Answer(
         question=item.text,
         id=item.id,

@@ -86,6 +86,7 @@ class Router:
             (asked, "asked for with the question" if request.checklist is None else "set by the checklist"),
             (self._settings.strategy, "set by `strategy`"),
             (self._settings.routes.get(kind), f"set by `routes` for {kind}"),
+            ("few_shot" if self._has_llm and request.examples else None, "corrections of this question are at hand"),
         ]
         chosen = ((strategy, reason) for strategy, reason in overrides if strategy and strategy != "auto")
         taught = self._taught(kind, request.question)
@@ -93,7 +94,7 @@ class Router:
         weights = next((choice.weights for choice in taught if choice.weights), {})
         if strategy == "vote" and weights and kind_of(kind, request.question) not in self._settings.vote_weights:
             reason += f"; learned weights: {', '.join(f'{name} {weight:g}' for name, weight in weights.items())}"
-        self._require_means(strategy)
+        self._require_means(strategy, has_own_examples=bool(request.examples))
         if kind == "keyphrases" and strategy not in _FOR_KEYPHRASES:
             raise ConfigError(f"the strategy {strategy} does not give keyphrases; use {', '.join(_FOR_KEYPHRASES)}.")
         return Route(kind, strategy, reason, warnings, weights)
@@ -133,10 +134,10 @@ class Router:
             return "implicit_rag", f"a {kind} about time, order or duration"
         return "cot", f"a {kind} that does not turn on time"
 
-    def _require_means(self, strategy: Strategy) -> None:
+    def _require_means(self, strategy: Strategy, *, has_own_examples: bool = False) -> None:
         if strategy not in ("auto", "reader") and not self._has_llm:
             raise ConfigError(f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-4o-mini.")
-        if strategy in WITH_EXAMPLES and not self._example_types:
+        if strategy in WITH_EXAMPLES and not (self._example_types or has_own_examples):
             raise ConfigError(
                 f"the strategy {strategy} needs labelled examples; "
                 "set examples, as in --examples FILE, or --train FILE for a data set."

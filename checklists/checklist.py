@@ -31,6 +31,8 @@ class Checklist:
     decision: Rule | None = None
     description: str = ""
     version: str = ""
+    # The YAML that it was read from.
+    text: str = field(default="", repr=False, compare=False)
 
     @staticmethod
     def load(source: str | PathLike[str]) -> "Checklist":

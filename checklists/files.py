@@ -41,8 +41,14 @@ def load_checklist(source: str | os.PathLike[str] | Checklist) -> Checklist:
         file = _FOLDER / f"{source.lower()}.yaml"
     elif not file.suffix and not os.path.exists(file):  # noqa: PTH110 (Path raises on a long name)
         raise InputError(f"{unknown('checklist', str(source), built_in())} Or give the path of a YAML file.")
-    text = read_text(file, max_bytes=MAX_BYTES)
-    return _checklist(nodes.read(text, str(file)), file.stem, hashlib.sha256(text.encode()).hexdigest()[:12])
+    return parse_checklist(read_text(file, max_bytes=MAX_BYTES), str(file), file.stem)
+
+
+def parse_checklist(text: str, place: str, name: str) -> Checklist:
+    """`place` is for messages, and `name` serves if the text gives none."""
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{place}: larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+    return replace(_checklist(nodes.read(text, place), name, hashlib.sha256(text.encode()).hexdigest()[:12]), text=text)
 
 
 def _checklist(root: Node, name: str, digest: str) -> Checklist:

@@ -9,7 +9,20 @@ from typing import Annotated
 import typer
 
 import quoth
-from quoth.cli import ask, cache, compare, evaluate, experiment, index, keyphrases, learn, review
+from quoth.cli import (
+    ask,
+    cache,
+    chat,
+    compare,
+    corrections,
+    evaluate,
+    experiment,
+    index,
+    keyphrases,
+    learn,
+    review,
+    serve,
+)
 from quoth.cli.terminal import printable
 from quoth.errors import QuothError
 
@@ -21,11 +34,15 @@ app.command("review")(review.review)
 app.command("keyphrases")(keyphrases.keyphrases)
 app.command("index")(index.index)
 app.command("search")(index.search)
+app.command("chat")(chat.chat)
+app.command("serve")(serve.serve)
+app.command("mcp")(serve.mcp)
 app.command("learn")(learn.learn)
 app.command("eval")(evaluate.evaluate)
 app.command("experiment")(experiment.experiment)
 app.command("compare")(compare.compare)
 app.command("score")(evaluate.score)
+app.add_typer(corrections.app, name="corrections")
 app.add_typer(cache.app, name="cache")
 
 

@@ -76,16 +76,11 @@ def search(
         print(f"warning: {UNFINISHED}", file=sys.stderr)
     if filter and not len(found.scope.allowed.rows):
         print("warning: no document matches the filter. Every --filter must hold.", file=sys.stderr)
-    rows = [
-        {"source": hit.metadata["source"], "page": hit.page, "start": hit.span.start, "end": hit.span.end}
-        | {"text": hit.text, "score": score, "metadata": hit.metadata}
-        for hit, score in found.hits
-    ]
     if json:
-        print(jsonlib.dumps(rows))
+        print(jsonlib.dumps([match.model_dump() for match in found.matches()]))
         return
     for rank, (hit, score) in enumerate(found.hits, 1):
         place = f"page {hit.page}" if hit.page else f"characters {hit.span.start} to {hit.span.end}"
         print(f"{rank}. {printable(hit.metadata['source'])}, {place} (score {score:.2f})\n   {printable(hit.text)}\n")
-    if not rows:
+    if not found.hits:
         print("No passage matches.", file=sys.stderr)

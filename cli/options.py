@@ -38,6 +38,9 @@ Filter = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=VALUE", help="Only documents with this metadata; repeat it, or give a JSON object."),
 ]
+Corrections = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The SQLite file of the review page's records and corrections.")
+]
 Retriever = Annotated[str | None, typer.Option(metavar="NAME", help="One of ensemble, bm25, dense, colbert.")]
 Reranker = Annotated[str | None, typer.Option(metavar="NAME", help="One of cross_encoder, colbert, none.")]
 Trace = Annotated[bool, typer.Option("--trace", help="Print each question's steps on standard error.")]

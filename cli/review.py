@@ -41,9 +41,10 @@ def review(
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Checklist, Quoth, Review
-    from quoth.cli import spreadsheet, table
+    from quoth.cli import table
     from quoth.cli.trace import printing
     from quoth.documents import Record
+    from quoth.web import spreadsheet
     from quoth.web.report import Refused, review_html
 
     loaded = Checklist.load(checklist)

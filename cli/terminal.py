@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from quoth.answers import Answer, Evidence
-from quoth.wording import WHY_NOT
+from quoth.wording import WHY_NOT, is_doubtful
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -44,7 +44,7 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
 
     console = Console(highlight=False)
     console.print(Text(printable(answer.question or "Keyphrases"), "bold"))
-    doubtful = bool(answer.values) and answer.confidence is not None and answer.confidence < 0.5
+    doubtful = is_doubtful(answer)
     for number, value in enumerate(answer.values):
         remark = " (not in the text)" * (answer.type == "keyphrases" and number >= len(answer.evidence))
         console.print(Text(f"  {printable(value)}{remark}", "bold yellow" if doubtful or remark else "bold green"))

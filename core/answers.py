@@ -15,6 +15,8 @@ TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 VERDICTS = ("yes", "no", "not_applicable")
 # The label of a verdict or a choice that the document does not settle.
 NOT_STATED = "not_stated"
+# The `strategy` of an answer that a person gave or accepted, and the `error` of a question that still waits.
+PERSON, NOT_ASKED = "person", "not asked yet"
 
 
 class Evidence(BaseModel):

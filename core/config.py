@@ -5,10 +5,10 @@ import tomllib
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
@@ -34,7 +34,7 @@ DEFAULT_CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 DEFAULT_READER, DEFAULT_JUDGE = "google/flan-t5-base", "google/flan-t5-large"
 
 _PREFIX = "QUOTH_"
-_PATHS = ("examples", "index", "learned", "prompt_dir", "cache_dir")
+_PATHS = ("examples", "index", "learned", "prompt_dir", "cache_dir", "corrections")
 
 
 class Settings(BaseModel):
@@ -107,6 +107,13 @@ class Settings(BaseModel):
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("quoth"))
     cache_replies: bool = False
     trace_content: bool = False
+
+    server_hosts: list[str] = Field(default_factory=list)
+    server_origins: list[str] = Field(default_factory=list)
+    server_queue: int = Field(default=64, ge=1)
+    server_megabytes: float = Field(default=50, gt=0)
+    corrections: Path = Field(default_factory=lambda: user_data_path("quoth") / "corrections.db")
+    corrections_as_examples: bool = False
 
     @property
     def pinned_prompts(self) -> dict[str, str]:
@@ -204,7 +211,9 @@ def _from_variables() -> dict[str, Any]:
         return EnvSettingsSource(_Variables)()
     except SettingsError as error:
         name = next(name for name in Settings.model_fields if f'"{name}"' in str(error))
-        raise ConfigError(f'{_PREFIX}{name.upper()}: expected a JSON object, such as {{"name": "value"}}.') from error
+        is_list = get_origin(Settings.model_fields[name].annotation) is list
+        form = 'list, such as ["one", "two"]' if is_list else 'object, such as {"name": "value"}'
+        raise ConfigError(f"{_PREFIX}{name.upper()}: expected a JSON {form}.") from error
 
 
 def _checked(values: Mapping[str, Any], place: str) -> dict[str, Any]:

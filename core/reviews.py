@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from quoth.answers import Answer
+from quoth.answers import Answer, Evidence, Status
 
 Decision = Literal["met", "not_met", "needs_review"]
 
@@ -13,6 +13,28 @@ Decision = Literal["met", "not_met", "needs_review"]
 class AuditedFile(BaseModel):
     source: str
     sha256: str = Field(description="Of the file's bytes, or of the text in UTF-8 where text was given.")
+
+
+class Said(BaseModel):
+    status: Status
+    values: list[str]
+    evidence: list[Evidence]
+
+    @classmethod
+    def of(cls, answer: Answer) -> "Said":
+        return cls(status=answer.status, values=answer.values, evidence=answer.evidence)
+
+
+class Correction(BaseModel):
+    """What a person did about one answer. After `withdrawn`, the model's answer stands again."""
+
+    question: str = Field(description="The question's id.")
+    time: datetime
+    action: Literal["accepted", "corrected", "withdrawn"]
+    before: Said
+    after: Said
+    decision_before: Decision | None = None
+    decision_after: Decision | None = None
 
 
 class Audit(BaseModel):
@@ -24,7 +46,7 @@ class Audit(BaseModel):
     model: str
     checklist_version: str
     files: list[AuditedFile]
-    corrections: list[dict[str, Any]] = Field(default_factory=list)
+    corrections: list[Correction] = Field(default_factory=list)
 
 
 class Review(BaseModel):

@@ -31,6 +31,11 @@ def words_for(name: str) -> str:
     return name.replace("_", " ")
 
 
+def is_doubtful(answer: Answer) -> bool:
+    """Whether it is more likely wrong than right."""
+    return bool(answer.values) and answer.confidence is not None and answer.confidence < 0.5
+
+
 def outcome(answer: Answer) -> str:
     if answer.status != "answered":
         return "failed" if answer.status == "failed" else f"not found ({answer.reason})"

@@ -18,7 +18,7 @@ _CAUSES_SHOWN = 3
 _MANY_FILES = 20
 
 
-def load_all(path: str | os.PathLike[str]) -> list[Document]:
+def load_all(path: str | os.PathLike[str], may_read: Callable[[Path], bool] = lambda file: True) -> list[Document]:
     """Read a file, or every file under a folder. Files that cannot be read are in the first one's `unread`."""
     folder = Path(path)
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir() raises where it may not look
@@ -27,6 +27,9 @@ def load_all(path: str | os.PathLike[str]) -> list[Document]:
     unread: list[str] = []
     files = _listed(folder, unread)
     for file in counted(files, len(files), f"Reading {folder}") if len(files) >= _MANY_FILES else files:
+        if not may_read(file):
+            unread.append(f"{file}: a link to something that may not be read.")
+            continue
         # Reading a pipe would wait for ever.
         if os.path.exists(file) and not file.is_file():  # noqa: PTH110
             unread.append(f"{file}: not an ordinary file.")
@@ -67,8 +70,12 @@ def walk(folder: Path, note: Callable[[OSError], None], *left_out: Path) -> Iter
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not _HIDDEN.match(name))
-        yield from (Path(parent, name) for name in files if not _HIDDEN.match(name))
+        folders[:] = sorted(name for name in folders if not is_hidden(name))
+        yield from (Path(parent, name) for name in files if not is_hidden(name))
+
+
+def is_hidden(name: str) -> bool:
+    return bool(_HIDDEN.match(name))
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:

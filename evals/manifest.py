@@ -19,6 +19,8 @@ from quoth.storage import digest
 FORMAT = 2
 # An address may carry a password, and a run folder gets passed around.
 _PRIVATE = {"base_url", "embeddings_url", "chroma_url", "cache_dir"}
+# A run never uses these.
+_PRIVATE |= {name for name in Settings.model_fields if name.startswith(("server_", "corrections"))}
 # These change how fast answers come, or name files whose content is compared instead.
 _HARMLESS = {"timeout", "retries", "concurrency", "requests_per_second", "threads", "reader_device", "cache_replies"}
 _HARMLESS |= {"trace_content", "examples", "prompt_dir", "index", "learned"}

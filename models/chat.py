@@ -121,11 +121,13 @@ class ChatModel:
         return digest(self._identity, [(message.type, message.content) for message in messages])
 
     def _invoke(self, messages: Sequence[BaseMessage], config: RunnableConfig, attempt: int = 0) -> AIMessage:
+        # LangGraph would otherwise stream the reply to a chat's user, before its quotes are checked.
+        unstreamed: RunnableConfig = {**config, "tags": [*config.get("tags", ()), "nostream"]}
         try:
             with self._slots:
                 if self._limiter:
                     self._limiter.acquire()
-                return self._model.invoke(list(messages), config)
+                return self._model.invoke(list(messages), unstreamed)
         except Exception as error:  # any provider's error is this one question's failure
             if attempt >= self._retries or _is_too_long(error) or not _may_pass(error):
                 raise (TooLongError if _is_too_long(error) else CallFailedError)(self._describe(error)) from error

@@ -53,6 +53,7 @@ def _own_environment(tmp_path_factory):
             # Torch's threads spin while they wait, on the core that the other worker needs.
             patch.setenv("OMP_WAIT_POLICY", "passive")
         patch.setenv("QUOTH_CACHE_DIR", str(cache))
+        patch.setenv("XDG_DATA_HOME", str(cache / "data"))
         patch.chdir(tmp_path_factory.mktemp("start"))
         yield
 
@@ -206,6 +207,9 @@ class Provider(BaseHTTPRequestHandler):
             return self._send(reply, {"error": {"message": "out of order"}})
         text, is_whole = reply if isinstance(reply, tuple) else (reply, True)
         message, stop = {"role": "assistant", "content": text}, "stop" if is_whole else "length"
+        if isinstance(text, dict):
+            call = {"id": "1", "type": "function", "function": text}
+            message, stop = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
         if self.path.endswith("/messages"):
             answer = {
                 "id": "1",
@@ -242,7 +246,10 @@ class Provider(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def serve():
-    """Start a provider on loopback. A reply is a text, (text, False) if cut off, a status, or a function."""
+    """Start a provider on loopback. A reply is a text, (text, False) if cut off, a status, or a function.
+
+    A dictionary of `name` and `arguments` calls a tool.
+    """
     servers = []
 
     def start(*replies):

@@ -5,21 +5,21 @@ from typing import Literal
 
 from quoth.answers import AnswerType
 
-_AUXILIARY = (
+AUXILIARY = (
     r"(?:(?:is|are|was|were|do|does|did|has|have|had|could|should|would|must)(?:n['’]t)?"
     r"|am|can|cannot|can['’]t|will|won['’]t|shall|may|might)"
 )
-_ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
+ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
 _POLITE = re.compile(
     r"^\W*(?:q(?:uestion)?\s*\d*[:.]\s*|\d+[.)]\s+)?(?:please,? )?"
     r"(?:(?:can|could|would|will) you (?:please )?(?=tell|say|list|name|give|explain|describe|find|show|count))?"
     r"(?:tell me |say |do you know )?"
 )
-_CLOSED = re.compile(rf"(?:{_AUXILIARY}|whether|true or false)\b(?!['’])")
-_STATEMENT = re.compile(rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{_ASKING}\b.*\?).*\.$")
-_OPENING_CLAUSE = re.compile(rf"(?!{_ASKING}\b|list\b|name\b|give\b)(?:(?!\b{_ASKING}\b)[^?])*?[,:.] (?={_AUXILIARY} )")
+_CLOSED = re.compile(rf"(?:{AUXILIARY}|whether|true or false)\b(?!['’])")
+_STATEMENT = re.compile(rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{ASKING}\b.*\?).*\.$")
+_OPENING_CLAUSE = re.compile(rf"(?!{ASKING}\b|list\b|name\b|give\b)(?:(?!\b{ASKING}\b)[^?])*?[,:.] (?={AUXILIARY} )")
 _EXPLANATION = re.compile(
-    rf"(?:[^,?]*, )?(?:why\b|how (?:{_AUXILIARY}|to|come)\b|(?:explain|describe|for what reason|what is the reason)\b)"
+    rf"(?:[^,?]*, )?(?:why\b|how (?:{AUXILIARY}|to|come)\b|(?:explain|describe|for what reason|what is the reason)\b)"
 )
 _COUNT = re.compile(r"\bhow many\b|^count\b|^what(?: is| was|'s) the number of\b")
 _ARITHMETIC = re.compile(
@@ -28,7 +28,7 @@ _ARITHMETIC = re.compile(
     r"|how (?:much|many)(?: \w+){0,2} (?:more|less|fewer|longer|shorter|older|younger|higher|lower|cheaper))\b"
 )
 _PLURAL = r"(?:(?!(?:was|has|does|its|happens|causes|makes)\b)\w{2,}(?<![sui])s|people|children|men|women)\b(?!['’])"
-_MODIFIER = rf"(?:(?!(?:{_AUXILIARY}|of|in|for|to|on|at|from|with)\b)[\w'’-]+ )"
+_MODIFIER = rf"(?:(?!(?:{AUXILIARY}|of|in|for|to|on|at|from|with)\b)[\w'’-]+ )"
 _SEVERAL = re.compile(
     rf"^(?:list|names)\b|\b(?:who|what|which)(?: \w+)? (?:are|were)\b"
     rf"|\b(?:what|which) {_MODIFIER}{{0,2}}{_PLURAL}(?! (?:the|an?|on|at|it|him|her)\b)"
@@ -36,7 +36,7 @@ _SEVERAL = re.compile(
     rf"|^(?:name|give)(?: me)? {_MODIFIER}{{0,3}}{_PLURAL}"
 )
 _ONE = re.compile(
-    rf"\bhow (?!{_AUXILIARY}\b)|\b(?:who|what|which)(?:['’]s| is| was) (?:the|his|her|its|their|my|our|[\w-]+['’]s)\b"
+    rf"\bhow (?!{AUXILIARY}\b)|\b(?:who|what|which)(?:['’]s| is| was) (?:the|his|her|its|their|my|our|[\w-]+['’]s)\b"
     rf"|\b(?:what|which) (?!(?:kind|type|sort|part|happen\w+|goes|makes|caused)\b){_MODIFIER}"
 )
 _FOCUS = re.compile(

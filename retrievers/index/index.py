@@ -8,6 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.documents import Document
+from pydantic import BaseModel
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, InputError
@@ -32,6 +33,18 @@ NO_INDEX = "no index is set; give one, as in --index corpus.idx or Quoth(index=.
 UNFINISHED = "An update of the index has not finished, so documents may be missing or out of date."
 
 
+class Match(BaseModel):
+    """A passage that a search found."""
+
+    source: str
+    page: int | None
+    start: int
+    end: int
+    text: str
+    score: float
+    metadata: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Results:
     """Passages with their scores, best first, and what was searched."""
@@ -42,6 +55,19 @@ class Results:
     @property
     def is_unfinished(self) -> bool:
         return self.scope.snapshot.manifest.unfinished
+
+    def matches(self) -> list[Match]:
+        return [
+            Match(
+                source=hit.metadata["source"],
+                page=hit.page,
+                **hit.span._asdict(),
+                text=hit.text,
+                score=score,
+                metadata=hit.metadata,
+            )
+            for hit, score in self.hits
+        ]
 
 
 class Index:

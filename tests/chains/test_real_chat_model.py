@@ -69,3 +69,14 @@ def test_an_experiment_fills_each_cell(chat_model, run, write, monkeypatch):
     answers = [json.loads(file.read_bytes()) for file in Path("runs").rglob("answers.jsonl")]
     assert [answer["strategy"] for answer in answers] == ["feedback"] * 4
     assert any(answer["usage"]["output_tokens"] for answer in answers)
+
+
+def test_a_follow_up_is_resolved_whatever_a_weak_model_makes_of_it(chat_model):
+    chat = Quoth(**chat_model, max_tokens=20, timeout=180, strategy="reader").as_chat(documents="Children pay 5 euros.")
+    reply = chat.invoke([("user", "What is the fare for adults?"), ("assistant", "12 euros"), "and for children?"])
+    question = reply.response_metadata["answer"]["question"].lower()
+    assert ("fare" in question, "children" in question, reply.response_metadata["answer"]["usage"]["calls"]) == (
+        1,
+        1,
+        2,
+    )

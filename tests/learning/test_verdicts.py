@@ -132,7 +132,9 @@ def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, leases, s
     document = " ".join([*others[:15], fresh[0]["document"], *others[15:]])
     for settings, is_sent in (({}, False), ({"learned": folder}, True)):
         model = scripted("Answer: not stated")
-        Quoth(model, context_window=900, max_tokens=50, **settings).invoke(asked([fresh[0] | {"document": document}])[0])
+        Quoth(model, context_window=900, max_tokens=50, **settings).invoke(
+            asked([fresh[0] | {"document": document}])[0]
+        )
         assert (fresh[0]["evidence"][0] in model.prompts[0]) == is_sent
 
 

@@ -1,12 +1,10 @@
 """The report in headless Chromium."""
 
-import shutil
 from pathlib import Path
 
 import pypdfium2
 import pytest
 from langchain_core.documents import Document
-from playwright.sync_api import sync_playwright
 
 from quoth import Quoth, QuothError
 from quoth.documents import Record
@@ -28,15 +26,6 @@ REPLIES = {
     "a flat?": "Quote: kept in the flat.\nQuote: The last line.\nAnswer: yes",
     "a fee?": "Answer: not stated",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        chromium = shutil.which("chromium")
-        assert chromium, "`make test` installs Chromium."
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
 
 
 @pytest.fixture

@@ -1,0 +1,129 @@
+"""A conversation in, a cited reply out."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, convert_to_messages
+from langchain_core.prompt_values import PromptValue
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+
+from quoth.chains.citations import Cited
+from quoth.chains.follow_up import FollowUps, Meant, is_pleasantry
+from quoth.chains.request import check_question
+from quoth.chains.scope import Scope
+from quoth.chains.watching import watched
+from quoth.documents.files import check_encodable
+from quoth.errors import InputError, cause_of
+from quoth.trace_privacy import guarded
+from quoth.tracing import Step
+
+if TYPE_CHECKING:
+    from quoth.chains.quoth import Quoth
+
+Conversation = str | Sequence[Any] | Mapping[str, Any] | PromptValue
+Messages = tuple[BaseMessage, ...]
+_INVITATION = "Ask me a question about the documents, and I will show where the answer stands."
+
+
+class Chat(Runnable[Conversation, AIMessage]):
+    """Takes what a chat model takes, or {"messages": ...}. The Answer is in `response_metadata["answer"]`, as JSON.
+
+    A stream gives a chunk with no text as each step begins, and the text once its quotes have been checked.
+    """
+
+    def __init__(self, qa: "Quoth", scope: Scope, follow_ups: FollowUps) -> None:
+        self._qa, self._scope = qa, scope
+        self._resolve = Step[Messages, Meant](follow_ups.resolve_follow_up)
+        self._chain = RunnableLambda(self._reply, self._reply_async, name="chat")
+
+    def invoke(self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any) -> AIMessage:
+        return self._chain.invoke(messages_of(input), guarded(config, self._qa.settings.trace_content))
+
+    async def ainvoke(self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any) -> AIMessage:
+        return await self._chain.ainvoke(messages_of(input), guarded(config, self._qa.settings.trace_content))
+
+    def stream(self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[AIMessage]:
+        steps: SimpleQueue[str | None] = SimpleQueue()
+        pool = ContextThreadPoolExecutor(1)
+        reply = pool.submit(self.invoke, input, watched(config, steps.put))
+        pool.shutdown(wait=False)
+        reply.add_done_callback(lambda _: steps.put(None))
+        while step := steps.get():
+            yield _begun(step)
+        yield from _chunks(reply.result())
+
+    async def astream(
+        self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AsyncIterator[AIMessage]:
+        steps, loop = asyncio.Queue[str | None](), asyncio.get_running_loop()
+
+        def tell(step: str | None) -> None:
+            loop.call_soon_threadsafe(steps.put_nowait, step)
+
+        reply = asyncio.create_task(self.ainvoke(input, watched(config, tell)))
+        reply.add_done_callback(lambda _: tell(None))
+        try:
+            while step := await steps.get():
+                yield _begun(step)
+            for chunk in _chunks(await reply):
+                yield chunk
+        finally:
+            reply.cancel()
+
+    def _reply(self, messages: Messages, config: RunnableConfig) -> AIMessage:
+        if is_pleasantry(messages[-1].text):
+            return AIMessage(_INVITATION)
+        meant = self._resolve.invoke(messages, config)
+        return _message(messages[-1].text, meant, self._qa.cite(self._scope.asking(meant.question), config))
+
+    async def _reply_async(self, messages: Messages, config: RunnableConfig) -> AIMessage:
+        if is_pleasantry(messages[-1].text):
+            return AIMessage(_INVITATION)
+        meant = await self._qa.dispatcher.call(self._resolve.invoke, messages, config)
+        return _message(messages[-1].text, meant, await self._qa.acite(self._scope.asking(meant.question), config))
+
+
+def messages_of(given: Conversation) -> Messages:
+    """Refuses a conversation that does not end in a question."""
+    listed = given.get("messages") if isinstance(given, Mapping) else given
+    try:
+        messages = tuple(convert_to_messages([listed] if isinstance(listed, str | BaseMessage) else listed))  # type: ignore[arg-type]
+    except (TypeError, ValueError, NotImplementedError) as error:
+        raise InputError(f"expected a list of messages: {cause_of(error)}") from error
+    if not messages or messages[-1].type != "human":
+        raise InputError("the last message must be the user's.")
+    check_question(messages[-1].text)
+    for number, message in enumerate(messages, 1):
+        check_encodable(message.text, f"message {number}")
+    return messages
+
+
+def _message(last: str, meant: Meant, cited: Cited) -> AIMessage:
+    """A follow-up may be misread, so the reply says what was answered."""
+    usage, warnings = cited.answer.usage + meant.usage, [*meant.warnings, *cited.answer.warnings]
+    answer = cited.answer.model_copy(update={"usage": usage, "warnings": warnings})
+    taken = "" if meant.question == last.strip() else f"\n\nQuestion taken as: {meant.question}"
+    tokens = usage.input_tokens, usage.output_tokens
+    return AIMessage(
+        cited.text + taken,
+        response_metadata={"answer": answer.model_dump(mode="json")},
+        usage_metadata={"input_tokens": tokens[0], "output_tokens": tokens[1], "total_tokens": sum(tokens)},
+    )
+
+
+def _begun(step: str) -> AIMessageChunk:
+    return AIMessageChunk(content="", response_metadata={"steps": [step]})
+
+
+def _chunks(reply: AIMessage) -> Iterator[AIMessageChunk]:
+    yield from (AIMessageChunk(content=line) for line in re.findall(r".+\n*", reply.text))
+    yield AIMessageChunk(
+        content="",
+        response_metadata=reply.response_metadata,
+        usage_metadata=reply.usage_metadata,
+        chunk_position="last",
+    )

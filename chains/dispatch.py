@@ -1,0 +1,80 @@
+"""Work for async callers, on threads of Quoth's own. Questions that wait for the reader go through it together."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import Context, copy_context
+from typing import Any, NamedTuple, TypeVar
+
+from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+
+from quoth.chains.job import Job
+
+T = TypeVar("T")
+
+# More batches at once than the runtime has workers, so that none is idle while a batch's beams are weighed.
+_LANES, _BATCH = 4, 8
+# In characters. A longer text goes alone, so that no short one waits for it.
+_SHORT = 10_000
+_CALLS = 64
+
+
+class _Waiting(NamedTuple):
+    job: Job
+    config: RunnableConfig
+    future: Future[Any]
+    chain: Runnable[Any, Any]
+    context: Context
+
+
+class Dispatcher:
+    """Nothing waits for a batch to fill: a lane that comes free takes what is there.
+
+    The loop's own executor has a few threads, which the host needs too, so it is not used.
+    """
+
+    def __init__(self, workers: int) -> None:
+        self._lanes = ThreadPoolExecutor(_LANES, "quoth-reader")
+        self._others = ThreadPoolExecutor(max(workers, _LANES), "quoth")
+        self._calls = ThreadPoolExecutor(_CALLS, "quoth-call")
+        self._waiting: list[tuple[Hashable, _Waiting]] = []
+        self._lock = threading.Lock()
+
+    async def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.wrap_future(self._calls.submit(copy_context().run, function, *arguments))
+
+    async def answer(self, chain: Runnable[Any, T], job: Job, config: RunnableConfig) -> T:
+        """A question that is cancelled before its turn costs nothing."""
+        one = _Waiting(job, config, Future(), chain, copy_context())
+        # `config` has all of the caller's, which must not reach another question of the batch.
+        one.context.run(var_child_runnable_config.set, None)
+        if job.route.strategy != "reader" or job.query.options or sum(map(len, job.request.texts)) > _SHORT:
+            self._others.submit(_run, [one])
+        else:
+            # A batch runs in one context, which says where and whether it is traced.
+            key = id(chain), frozenset((variable, id(value)) for variable, value in one.context.items())
+            with self._lock:
+                self._waiting.append((key, one))
+            self._lanes.submit(self._take)
+        result: T = await asyncio.wrap_future(one.future)
+        return result
+
+    def _take(self) -> None:
+        with self._lock:
+            places = [n for n, (key, _) in enumerate(self._waiting) if key == self._waiting[0][0]][:_BATCH]
+            batch = [self._waiting.pop(place)[1] for place in reversed(places)]
+        _run(batch[::-1])
+
+
+def _run(waiting: list[_Waiting]) -> None:
+    if not (batch := [one for one in waiting if one.future.set_running_or_notify_cancel()]):
+        return
+    jobs, configs = [one.job for one in batch], [one.config for one in batch]
+    try:
+        results = batch[0].context.run(batch[0].chain.batch, jobs, configs, return_exceptions=True)
+    except BaseException as error:
+        results = [error] * len(batch)
+    for one, result in zip(batch, results, strict=True):
+        (one.future.set_exception if isinstance(result, BaseException) else one.future.set_result)(result)

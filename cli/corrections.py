@@ -1,0 +1,65 @@
+"""`quoth corrections`: the review page's records, with or without a running server."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from quoth.cli import options, outputs
+from quoth.cli.terminal import printable
+from quoth.config import load_settings
+from quoth.errors import InputError, at
+
+if TYPE_CHECKING:
+    from quoth.web.desk.casebook import Casebook
+
+app = typer.Typer(no_args_is_help=True, help="List, export and delete what was stored from the review page.")
+
+
+@app.command("list")
+def listed(corrections: options.Corrections = None, config: options.Config = None) -> None:
+    """Each record's id, time, decision, number of corrections and name."""
+    for case in _book(corrections, config).cases():
+        cells = case.id, f"{case.audit.time:%Y-%m-%d %H:%M}", case.review().decision or "-", len(case.audit.corrections)
+        print(*cells, printable(case.name), sep="\t")
+
+
+@app.command()
+def export(
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
+    corrections: options.Corrections = None,
+    config: options.Config = None,
+) -> None:
+    """The accepted and corrected answers, as labelled examples for `quoth learn`."""
+    from quoth.web.desk.labels import exported
+
+    book = _book(corrections, config)
+    outputs.check_writable([out], [book.file])
+    rows = list(exported(book))
+    if out:
+        outputs.write(out, "".join(rows))
+    else:
+        sys.stdout.writelines(rows)
+    print(f"Labelled examples: {len(rows):,}.", file=sys.stderr)
+
+
+@app.command()
+def delete(
+    id: Annotated[str, typer.Argument(metavar="ID", help="As `list` gives it.")],
+    corrections: options.Corrections = None,
+    config: options.Config = None,
+) -> None:
+    """Delete a record with its text and its corrections."""
+    book = _book(corrections, config)
+    with at(id):
+        book.delete(id)
+
+
+def _book(file: Path | None, config: Path | None) -> "Casebook":
+    from quoth.web.desk.casebook import Casebook
+
+    book = Casebook(load_settings(config, corrections=file).corrections)
+    if not book.file.exists():
+        raise InputError(f"{book.file}: no such file. `quoth serve` makes it when its page is given a record.")
+    return book

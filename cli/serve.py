@@ -1,0 +1,94 @@
+"""`quoth serve` and `quoth mcp`."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from quoth.cli import options, pairs
+from quoth.errors import InputError
+from quoth.progress import activity
+
+Checklists = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Offer this checklist beside the built-in ones; repeat it.")
+]
+
+
+def serve(
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", envvar="QUOTH_TOKEN", help="Clients must send it. Others can see a flag's value."),
+    ] = None,
+    index: options.Index = None,
+    filter: options.Filter = None,
+    checklist: Checklists = None,
+    corrections: options.Corrections = None,
+    strategy: options.Strategy = None,
+    examples: options.Examples = None,
+    learned: options.Learned = None,
+    precision: options.Precision = None,
+    cascade: options.Cascade = None,
+    llm: options.Llm = None,
+    base_url: options.BaseUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Serve the review page, the API and OpenAI's chat protocol."""
+    # Imported here, so that --help does not wait for LangChain.
+    from quoth import Quoth
+    from quoth.web.desk.casebook import Casebook
+    from quoth.web.offer import Offer
+    from quoth.web.server import listening
+    from quoth.web.server.app import create_app
+
+    given = {"strategy": strategy, "learned": learned, "precision": precision, "cascade": cascade, "index": index}
+    qa = Quoth(llm, examples=examples, config=config, base_url=base_url, corrections=corrections, **given)  # type: ignore[arg-type]
+    offer = Offer(qa, checklist or (), pairs.conditions(filter))
+    with listening.bound(host, port, token, qa.settings) as listener:
+        Casebook(qa.settings.corrections).cases(1)
+        if qa.settings.corrections_as_examples and not qa.has_llm:
+            print("warning: corrections_as_examples needs a chat model; use `quoth learn` instead.", file=sys.stderr)
+        with activity("Loading the models."):
+            offer.check_index()
+            if not qa.has_llm:
+                qa.local.reader.model.size("")
+        app, address = create_app(offer, token), listening.address_of(listener)
+        log = logging.getLogger("quoth.server")
+        log.setLevel(logging.INFO)
+        log.addHandler(logging.StreamHandler())
+        log.propagate = False
+        listener.listen()
+        print(f"Review page: {address}/\nAPI: {address}/docs", file=sys.stderr)
+        print(f"Records and corrections from the page are kept in {qa.settings.corrections}", file=sys.stderr)
+        listening.serve(app, listener)
+
+
+def mcp(
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH", help="The folders that may be read.")] = None,
+    index: options.Index = None,
+    filter: options.Filter = None,
+    checklist: Checklists = None,
+    strategy: options.Strategy = None,
+    examples: options.Examples = None,
+    learned: options.Learned = None,
+    llm: options.Llm = None,
+    base_url: options.BaseUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Offer tools to ask, search and review, by MCP on standard input and output."""
+    from quoth import Quoth
+    from quoth.web.mcp_server import create_server
+    from quoth.web.offer import Offer
+    from quoth.web.shelf import Shelf
+
+    qa = Quoth(
+        llm, examples=examples, config=config, base_url=base_url, strategy=strategy, learned=learned, index=index
+    )
+    if not (paths or qa.settings.index):
+        raise InputError("give folders, --index or both, as in: quoth mcp contracts/")
+    offer, shelf = Offer(qa, checklist or (), pairs.conditions(filter)), Shelf(paths or ())
+    offer.check_index()
+    create_server(offer, shelf).run()

@@ -1,0 +1,160 @@
+"""Records and corrections, with scripted models."""
+
+import json
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+LEASE = "🏠 The lease of Ann Lee.\nNo animals may be kept. The fee is 250 euros."
+LIST = """
+name: lease
+questions:
+  - {id: pets, text: "May pets be kept?"}
+  - {id: dogs, text: "May dogs be kept?", when: pets}
+  - {id: names, text: "Who rents it?", type: spans}
+decision: {all: [pets, dogs]}
+"""
+
+
+def reply_to(messages):
+    asked = messages[-1].text.rpartition("</document>")[2]
+    return "1. Ann" if "Who" in asked else f"Quote: No animals\nAnswer: {'yes' if 'dogs' in asked else 'no'}"
+
+
+@pytest.fixture
+def model(scripted):
+    return scripted(reply_to)
+
+
+@pytest.fixture
+def start(client, model, write):
+    return lambda **settings: client(model, checklists=[write("lease.yaml", LIST)], **settings)
+
+
+def settled(api, path):
+    while (state := api.get(path).json())["running"]:
+        time.sleep(0.01)
+    return state["review"]
+
+
+def added(api, text=LEASE, name="lease.txt"):
+    reply = api.post("/v1/records", files={"files": (name, text.encode())}, data={"checklist": "lease"})
+    settled(api, path := f"/v1/records/{reply.json()['id']}")
+    return path
+
+
+def values(review):
+    return [answer["values"] for answer in review["answers"]]
+
+
+def test_a_correction_changes_the_decision_asks_what_now_applies_and_can_be_undone(start):
+    path = added(api := start())
+    assert values(settled(api, path)) == [["no"], ["not_applicable"], ["Ann"]]
+    state = api.put(f"{path}/answers/pets", json={"values": ["Yes"]}).json()
+    assert (state["waiting"], state["review"]["decision"]) == (["dogs"], "needs_review")
+    review = settled(api, path)
+    assert (values(review)[:2], review["decision"], review["answers"][0]["evidence"]) == ([["yes"]] * 2, "met", [])
+    assert "pets corrected" in api.get(f"{path}/report").text
+    review = api.delete(f"{path}/answers/pets").json()["review"]
+    audit = [(c["action"], c["before"]["values"], c["after"]["values"]) for c in review["audit"]["corrections"]]
+    assert audit == [("corrected", ["no"], ["yes"]), ("withdrawn", ["yes"], ["no"])]
+    assert (review["decision"], api.get("/v1/labels").text) == ("not_met", "")
+
+
+def test_a_person_who_finds_nothing_settles_the_answer_and_not_the_decision(start):
+    path = added(api := start())
+    api.put(f"{path}/answers/pets", json={"values": []})
+    review = settled(api, path)
+    assert (review["answers"][0]["reason"], review["needs_review"], review["decision"]) == (
+        "absent",
+        {},
+        "needs_review",
+    )
+
+
+def test_labels_are_exported_with_evidence_in_whole_words(start, run):
+    path = added(api := start())
+    api.put(f"{path}/answers/pets", json={"values": ["no"]})
+    api.put(f"{path}/answers/names", json={"evidence": [{"start": LEASE.index("nn Le"), "text": "nn Le"}]})
+    result = run("corrections", "export", "--corrections", "book.db")
+    rows = [json.loads(line) for line in result.out.splitlines()]
+    assert [(row["answers"], row["evidence"]) for row in rows] == [(["no"], ["No animals"]), (["Ann Lee"], ["Ann Lee"])]
+    assert (rows[0]["document"], result.out) == (LEASE, api.get("/v1/labels").text)
+
+
+@pytest.mark.parametrize(
+    ("question", "body", "cause"),
+    [
+        ("pets", {"values": ["perhaps"]}, "unknown answer"),
+        ("pets", {"values": ["yes", "no"]}, "one answer"),
+        ("pets", {"values": ["no"], "evidence": [{"text": "The fee is 25 euros"}]}, "not in the record"),
+        ("pets", {"values": ["no"], "evidence": [{"start": 0, "text": "No animals"}]}, "not in the record"),
+        ("names", {"values": ["Bo Day"]}, "not in the record"),
+        ("dogs", {"values": ["no"]}, "asked only when pets is yes"),
+        ("cats", {"values": ["no"]}, "no such question"),
+    ],
+)
+def test_a_correction_that_cannot_be_right_is_refused_and_changes_nothing(start, question, body, cause):
+    path = added(api := start())
+    assert cause in api.put(f"{path}/answers/{question}", json=body).json()["error"]["message"]
+    assert settled(api, path)["audit"]["corrections"] == []
+
+
+def test_a_record_keeps_its_checklist_when_a_server_starts_without_it(start, client, model):
+    path = added(api := start())
+    api.post(f"{path}/questions", json={"question": "Who pays?"})
+    before = settled(api, path)
+    assert (values(before)[-1], settled(client(model, min_confidence=1), path)) == (["Ann"], before)
+
+
+def test_a_failed_question_can_be_asked_again(start, model):
+    model.replies = [OSError("down")]
+    path = added(api := start())
+    assert {answer["status"] for answer in settled(api, path)["answers"]} == {"failed"}
+    model.replies = [reply_to]
+    api.post(f"{path}/run")
+    assert settled(api, path)["decision"] == "not_met"
+
+
+def test_deleting_a_record_leaves_none_of_its_words(start, run):
+    path = added(api := start())
+    api.put(f"{path}/answers/pets", json={"values": ["no"], "evidence": [{"text": "no animals may be kept"}]})
+    id = run("corrections", "list", "--corrections", "book.db").out.split()[0]
+    assert run("corrections", "delete", id, "--corrections", "book.db").status == 0
+    [file] = Path().glob("book*")
+    assert (api.get(path).status_code, b"animals" in file.read_bytes(), file.stat().st_mode & 0o77) == (404, False, 0)
+
+
+@pytest.mark.parametrize("is_set", [False, True])
+def test_corrections_are_shown_with_other_records_only_by_the_setting(start, model, is_set):
+    api = start(corrections_as_examples=is_set)
+    first = added(api)
+    api.put(f"{first}/answers/pets", json={"values": ["no"], "evidence": [{"text": "The fee is"}]})
+    model.seen.clear()
+    answer = settled(api, added(api, "No animals, says Ann."))["answers"][0]
+    sent = " ".join(model.prompts)
+    assert ("250 euros" in sent, "Ann Lee" in sent, answer["strategy"] == "few_shot") == (is_set, False, is_set)
+    api.delete(first)
+    model.seen.clear()
+    added(api, "No animals at all, says Ann.")
+    assert "250 euros" not in " ".join(model.prompts)
+
+
+def test_an_uploads_name_is_only_shown(start):
+    api = start()
+    assert settled(api, added(api, name="../../lease.yaml"))["audit"]["files"][0]["source"] == "lease.yaml"
+    reply = api.post("/v1/records", files={"files": ("scan.pdf", b"%PDF-1.4")}, data={"question": "Who?"})
+    assert reply.json()["error"]["message"].startswith("scan.pdf: ")
+    assert (Path("lease.yaml").read_text(), len(api.get("/v1/records").json())) == (LIST, 1)
+
+
+@pytest.mark.parametrize(("pragma", "cause"), [("user_version = 2", "newer Quoth"), ("application_id = 1", "another")])
+def test_a_newer_or_foreign_file_is_refused(start, run, pragma, cause):
+    added(start())
+    with closing(sqlite3.connect("book.db")) as db:
+        db.execute(f"PRAGMA {pragma}")
+    result = run("serve", "--port", 0, "--corrections", "book.db")
+    assert (result.status, cause in result.err) == (2, True)

@@ -1,0 +1,122 @@
+"""The SQLite file that holds the records under review, their text and their corrections."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from langchain_core.documents import Document
+from pydantic import TypeAdapter
+
+from quoth.errors import UnavailableError, cause_of
+from quoth.reviews import Correction
+from quoth.web.desk.cases import Case, NotFoundError
+
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"Quot")
+_TABLES = (
+    "CREATE TABLE records (id TEXT PRIMARY KEY, state TEXT NOT NULL)",
+    "CREATE TABLE texts (record TEXT PRIMARY KEY REFERENCES records ON DELETE CASCADE, documents TEXT NOT NULL)",
+    "CREATE TABLE corrections (number INTEGER PRIMARY KEY, record TEXT NOT NULL REFERENCES records ON DELETE CASCADE,"
+    " question TEXT NOT NULL, time TEXT NOT NULL, change TEXT NOT NULL)",
+    "CREATE INDEX corrections_by_record ON corrections (record)",
+    f"PRAGMA application_id = {_APPLICATION}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_DOCUMENTS = TypeAdapter(list[tuple[str, dict[str, Any]]])
+_GONE = "there is no such record; it may have been deleted."
+
+
+class Casebook:
+    """Safe between threads and processes. A call that returns is on the disk. The first record creates the file."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+
+    def add(self, case: Case, documents: Sequence[Document]) -> None:
+        texts = _DOCUMENTS.dump_json([(one.page_content, one.metadata) for one in documents]).decode()
+        with self._transaction("IMMEDIATE", creates=True) as db:
+            db.execute("INSERT INTO records VALUES (?, ?)", (case.id, _state(case)))
+            db.execute("INSERT INTO texts VALUES (?, ?)", (case.id, texts))
+
+    def case(self, id: str) -> Case:
+        with self._transaction() as db:
+            return _case(db, id)
+
+    def cases(self, limit: int = -1, offset: int = 0) -> list[Case]:
+        """The newest first."""
+        return self._listed("SELECT id FROM records ORDER BY rowid DESC LIMIT ? OFFSET ?", limit, offset)
+
+    def corrected(self) -> list[Case]:
+        """The one with the latest correction first."""
+        return self._listed("SELECT record FROM corrections GROUP BY record ORDER BY max(number) DESC")
+
+    def documents(self, id: str) -> list[Document]:
+        with self._transaction() as db:
+            if not (row := db.execute("SELECT documents FROM texts WHERE record = ?", (id,)).fetchone()):
+                raise NotFoundError(_GONE)
+        return [Document(text, metadata=metadata) for text, metadata in _DOCUMENTS.validate_json(row[0])]
+
+    @contextmanager
+    def changing(self, id: str) -> Iterator[Case]:
+        """Corrections are only ever added to."""
+        with self._transaction("IMMEDIATE") as db:
+            case = _case(db, id)
+            stored = len(case.audit.corrections)
+            yield case
+            db.execute("UPDATE records SET state = ? WHERE id = ?", (_state(case), id))
+            db.executemany(
+                "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?)",
+                [(id, c.question, c.time.isoformat(), c.model_dump_json()) for c in case.audit.corrections[stored:]],
+            )
+
+    def delete(self, id: str) -> None:
+        """With its text and its corrections, whose bytes in the file are overwritten."""
+        with self._transaction("IMMEDIATE") as db:
+            if not db.execute("DELETE FROM records WHERE id = ?", (id,)).rowcount:
+                raise NotFoundError(_GONE)
+
+    def _listed(self, query: str, *values: int) -> list[Case]:
+        with self._transaction() as db:
+            return [_case(db, id) for (id,) in db.execute(query, values).fetchall()]
+
+    @contextmanager
+    def _transaction(self, kind: str = "DEFERRED", *, creates: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            if creates:
+                self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.file.touch(mode=0o600)
+            # Until the first record is stored, an empty database in memory answers.
+            place = self.file if creates or (self.file.exists() and self.file.stat().st_size) else ":memory:"
+            with closing(sqlite3.connect(place, timeout=30, isolation_level=None)) as db:
+                # No write-ahead log: it would keep a deleted record's text.
+                db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+                db.execute(f"BEGIN {kind}")
+                self._prepare(db)
+                yield db
+                db.execute("COMMIT")
+        except (sqlite3.Error, OSError) as error:
+            raise UnavailableError(f"{self.file}: cannot be used for corrections ({cause_of(error)}).") from error
+
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            for statement in _TABLES:
+                db.execute(statement)
+        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+            raise UnavailableError(f"{self.file}: is another program's database; set corrections to a new file.")
+        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            raise UnavailableError(f"{self.file}: has format {version}, from a newer Quoth; upgrade to open it.")
+
+
+def _state(case: Case) -> str:
+    return case.model_dump_json(exclude={"audit": {"corrections"}})
+
+
+def _case(db: sqlite3.Connection, id: str) -> Case:
+    if not (row := db.execute("SELECT state FROM records WHERE id = ?", (id,)).fetchone()):
+        raise NotFoundError(_GONE)
+    case = Case.model_validate_json(row[0])
+    changes = db.execute("SELECT change FROM corrections WHERE record = ? ORDER BY number", (id,))
+    case.audit.corrections = [Correction.model_validate_json(change) for (change,) in changes]
+    return case

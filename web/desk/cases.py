@@ -1,0 +1,103 @@
+"""A record under review: what the models and people have said of it, and the Review that follows from that."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from pydantic import BaseModel, Field
+
+from quoth.answers import NOT_ASKED, PERSON, VERDICTS, Answer, AnswerType
+from quoth.chains import review
+from quoth.checklists import Checklist, Item
+from quoth.checklists.files import parse_checklist
+from quoth.errors import InputError
+from quoth.reviews import Audit, Correction, Review
+from quoth.wording import outcome
+
+_parsed = lru_cache(maxsize=64)(parse_checklist)
+
+
+class NotFoundError(InputError):
+    """There is no such record or question."""
+
+
+class Typed(BaseModel):
+    """A question that is not from a checklist."""
+
+    id: str
+    text: str
+    type: AnswerType
+    choices: tuple[str, ...] = ()
+
+
+class Case(BaseModel):
+    """As it is stored. It keeps its checklist's text and threshold, so that no later change of those alters it."""
+
+    id: str
+    name: str
+    checklist_name: str = "Questions"
+    checklist_text: str | None = None
+    typed: list[Typed] = Field(default_factory=list)
+    min_confidence: float
+    unread: list[str]
+    # The models' own, by question id. People's are in `audit.corrections`.
+    answers: dict[str, Answer] = Field(default_factory=dict)
+    audit: Audit
+
+    @property
+    def checklist(self) -> Checklist:
+        """With the typed questions at its end."""
+        name, text = self.checklist_name, self.checklist_text
+        base = _parsed(text, name, name) if text else Checklist(name, ())
+        typed = [
+            Item(one.id, one.text, one.type, one.choices or VERDICTS * (one.type == "verdict")) for one in self.typed
+        ]
+        return replace(base, questions=(*base.questions, *typed))
+
+    def item(self, id: str) -> Item:
+        if not (found := next((item for item in self.checklist.questions if item.id == id), None)):
+            raise NotFoundError("the record has no such question.")
+        return found
+
+    def review(self) -> Review:
+        """A question that waits for the model is `failed`, so that it is never taken for an absence."""
+        checklist, standing = self.checklist, dict[str, Answer]()
+        latest = {change.question: change for change in self.audit.corrections}
+        for items in checklist.rounds():
+            known = review.relied_on(list(standing.values()), self.min_confidence)
+            for item in items:
+                is_skipped = item.when and item.when.holds(known) is False
+                standing[item.id] = review.skipped(item) if is_skipped else self._answer(item, latest.get(item.id))
+        found = [standing[item.id] for item in checklist.questions]
+        return review.decided(checklist, self.name, found, self.min_confidence, self.unread, self.audit)
+
+    def due(self, tried: set[str]) -> list[Item]:
+        """The first round that has questions with no answer or a failed one, other than those `tried`."""
+        lacking = {answer.id for answer in self.review().answers if answer.status == "failed"} - tried
+        rounds = ([item for item in items if item.id in lacking] for items in self.checklist.rounds())
+        return next(filter(None, rounds), [])
+
+    def models_answer(self, item: Item) -> Answer:
+        return self.answers.get(item.id) or failed(item, NOT_ASKED)
+
+    def _answer(self, item: Item, change: Correction | None) -> Answer:
+        own = self.models_answer(item)
+        if not change or change.action == "withdrawn":
+            return own
+        is_same = (own.status, own.values) == (change.after.status, change.after.values)
+        was = "" if is_same or own.status == "failed" else f"; {own.strategy} had said {outcome(own)}"
+        return Answer(
+            **dict(change.after),
+            question=item.text,
+            id=item.id,
+            type=item.type,
+            reason=None if change.after.values else "absent",
+            coverage=own.coverage,
+            strategy=PERSON,
+            route_reason=f"{'accepted' if is_same else 'corrected'} by a person{was}",
+        )
+
+
+def failed(item: Item, error: str) -> Answer:
+    return Answer(
+        question=item.text, id=item.id, type=item.type, status="failed", coverage=0, strategy="none", error=error
+    )

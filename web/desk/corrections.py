@@ -1,0 +1,116 @@
+"""Check what a person says of an answer, and enter it in the record's audit."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from langchain_core.documents import Document
+from pydantic import Field
+
+from quoth.answers import PERSON, Answer, Evidence
+from quoth.checklists import Item
+from quoth.checklists.conditions import spelt
+from quoth.documents.pages import own_metadata, page_at, source_of
+from quoth.documents.spans import Span
+from quoth.errors import InputError, unknown
+from quoth.reviews import Correction, Said
+from quoth.tools.quotes import is_inside, locate
+from quoth.web.bodies import Body
+from quoth.web.desk.cases import Case
+
+_MOST = 100
+
+
+class Mark(Body):
+    """Words of the record. Without `start`, their first occurrence in any document is meant."""
+
+    text: str = Field(max_length=20_000)
+    document: int = Field(default=0, ge=0)
+    start: int | None = Field(default=None, ge=0, description="In Unicode code points.")
+
+
+class Verdict(Body):
+    """No values mean that the record does not say. The values of spans are their evidence, if any is given."""
+
+    values: list[str] = Field(default_factory=list, max_length=_MOST)
+    evidence: list[Mark] = Field(default_factory=list, max_length=_MOST)
+
+
+def correct(case: Case, id: str, given: Verdict, documents: Sequence[Document]) -> None:
+    """The answer's own values accept it, and its evidence then stays unless other evidence is marked."""
+    item, before = case.item(id), _standing(case, id)
+    if before.strategy == "rule":
+        raise InputError(f"this question is {before.route_reason}; correct that answer first.")
+    marks = given.evidence
+    if item.type == "spans" and not marks and given.values != before.values:
+        marks = [Mark(text=value) for value in given.values]
+    evidence = list(
+        {(one.document, one.start, one.end): one for one in (_placed(m, documents) for m in marks)}.values()
+    )
+    spans = [" ".join(piece.text.split()) for piece in evidence] if item.type == "spans" else []
+    values = list(dict.fromkeys(spans)) or _checked(item, given.values)
+    is_same = values == before.values and before.status != "failed"
+    kept = before.evidence if is_same and values else []
+    after = Said(status="answered" if values else "not_found", values=values, evidence=evidence or kept)
+    _enter(case, question=id, action="accepted" if is_same else "corrected", before=Said.of(before), after=after)
+
+
+def withdraw(case: Case, id: str) -> None:
+    item = case.item(id)
+    if (before := _standing(case, id)).strategy == PERSON:
+        _enter(case, question=id, action="withdrawn", before=Said.of(before), after=Said.of(case.models_answer(item)))
+
+
+def _enter(case: Case, **fields: Any) -> None:
+    change = Correction(**fields, time=datetime.now(UTC).replace(microsecond=0), decision_before=case.review().decision)
+    case.audit.corrections.append(change)
+    change.decision_after = case.review().decision
+
+
+def _standing(case: Case, id: str) -> Answer:
+    return next(answer for answer in case.review().answers if answer.id == id)
+
+
+def _checked(item: Item, values: list[str]) -> list[str]:
+    if not all(map(str.strip, values)):
+        raise InputError("a value is empty; give none if the record does not say.")
+    if item.type != "spans" and len(values) > 1:
+        raise InputError(f"a {item.type} has one answer, not {len(values)}.")
+    if not item.choices:
+        return values
+    if not values:
+        return ["no"] if item.brief.silence_means_no else []
+    options = {spelt(choice): choice for choice in item.choices}
+    if spelt(values[0]) not in options:
+        raise InputError(unknown("answer", values[0], item.choices))
+    return [options[spelt(values[0])]]
+
+
+def _placed(mark: Mark, documents: Sequence[Document]) -> Evidence:
+    """A selection that cuts a word or a number is widened to the whole of it."""
+    if mark.start is None:
+        places = ((n, locate(mark.text, document.page_content)) for n, document in enumerate(documents))
+    else:
+        span = Span(mark.start, mark.start + len(mark.text))
+        holds = mark.document < len(documents) and span.of(documents[mark.document].page_content) == mark.text
+        places = (place for place in [(mark.document, span if holds and mark.text.strip() else None)])
+    number, found = next((place for place in places if place[1]), (0, None))
+    if not found:
+        raise InputError(f"the words {mark.text[:80]!r} are not in the record.")
+    document = documents[number]
+    text = document.page_content
+    start, end = found.stripped(text)
+    while start > 0 and is_inside(text, start):
+        start -= 1
+    while end < len(text) and is_inside(text, end):
+        end += 1
+    return Evidence(
+        source=source_of(document, number),
+        page=page_at(document, start),
+        start=start,
+        end=end,
+        text=text[start:end],
+        origin="quoted",
+        metadata=own_metadata(document),
+        document=number,
+    )

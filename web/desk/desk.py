@@ -1,0 +1,130 @@
+"""Has the models answer the records' questions in the background, and stores each answer as it comes."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable, Mapping
+from contextvars import Context
+from dataclasses import replace
+
+from quoth.answers import Answer
+from quoth.chains import review
+from quoth.chains.batches import grouped
+from quoth.chains.job import Job
+from quoth.chains.quoth import Quoth
+from quoth.checklists import Checklist, Item
+from quoth.checklists.files import MAX_QUESTIONS
+from quoth.documents import Record
+from quoth.errors import InputError, QuothError
+from quoth.web.desk import labels
+from quoth.web.desk.casebook import Casebook
+from quoth.web.desk.cases import Case, NotFoundError, Typed, failed
+
+_RECORDS_AT_ONCE = 2
+
+
+class Desk:
+    def __init__(self, qa: Quoth, book: Casebook) -> None:
+        self._qa, self.book = qa, book
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._stale: set[str] = set()
+        self._turns = asyncio.Semaphore(_RECORDS_AT_ONCE)
+
+    def is_running(self, id: str) -> bool:
+        return id in self._running
+
+    @property
+    def load(self) -> int:
+        return len(self._running)
+
+    def open(self, record: Record, checklist: Checklist | None, question: str | None) -> Case:
+        audit = review.audit_of(checklist or Checklist("", ()), record, self._qa.settings, "")
+        threshold, unread = self._qa.settings.min_confidence, review.unread_of(record)
+        case = Case(id=secrets.token_hex(8), name=record.name, min_confidence=threshold, unread=unread, audit=audit)
+        if checklist:
+            case.checklist_name, case.checklist_text = checklist.name, checklist.text
+        if question:
+            self.add_question(case, question)
+        if not case.checklist.questions:
+            raise InputError("pick a checklist or type a question.")
+        review.prepared(case.checklist, record, self._qa.prepare)
+        self.book.add(case, record.documents)
+        return case
+
+    def add_question(self, case: Case, text: str) -> None:
+        if len(case.typed) >= MAX_QUESTIONS:
+            raise InputError(f"a record takes at most {MAX_QUESTIONS} typed questions.")
+        job = self._qa.prepare({"question": text.strip(), "document": "unread"})
+        # No id of a checklist has a space.
+        id = f"question {len(case.typed) + 1}"
+        case.typed.append(Typed(id=id, text=text.strip(), type=job.route.type, choices=job.request.choices))
+
+    async def change(self, id: str, how: Callable[[Case], None]) -> Case:
+        """It is stored before this returns. Then whatever has come to be due is asked."""
+
+        def stored() -> Case:
+            with self.book.changing(id) as case:
+                how(case)
+            return case
+
+        case = await self._qa.dispatcher.call(stored)
+        if case.due(set(case.answers)):
+            self.start(id)
+        return case
+
+    def start(self, id: str) -> None:
+        self._stale.add(id)
+        if id not in self._running:
+            self._running[id] = asyncio.create_task(self._run(id), context=Context())
+
+    def stop(self, id: str) -> None:
+        if task := self._running.pop(id, None):
+            task.cancel()
+        self._stale.discard(id)
+
+    async def finish(self) -> None:
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    async def _run(self, id: str) -> None:
+        tried: set[str] = set()
+        try:
+            async with self._turns:
+                while id in self._stale:
+                    self._stale.discard(id)
+                    items, jobs = await self._qa.dispatcher.call(self._due, id, tried)
+                    tried |= items.keys()
+                    await asyncio.gather(*(self._ask(id, [jobs[n] for n in own], items) for own in grouped(jobs, 1)))
+                    self._stale |= {id} if jobs else set()
+        except NotFoundError:
+            pass
+        except QuothError as error:
+            logging.getLogger("quoth").error("The review of record %s stopped: %s", id, type(error).__name__)
+        finally:
+            self._running.pop(id, None)
+
+    def _due(self, id: str, tried: set[str]) -> tuple[dict[str, Item], list[Job]]:
+        case, settings = self.book.case(id), self._qa.settings
+        if not (items := case.due(tried)):
+            return {}, []
+        shows = settings.corrections_as_examples and self._qa.has_llm
+        examples = labels.demonstrations(self.book, case, items, settings.example_count) if shows else {}
+        jobs = review.prepared(
+            replace(case.checklist, questions=tuple(items)),
+            Record(case.name, tuple(self.book.documents(id)), ()),
+            lambda request: self._qa.prepare(replace(request, examples=examples.get(str(request.id), ()))),
+        )
+        return {item.id: item for item in items}, list(jobs.values())
+
+    async def _ask(self, id: str, jobs: list[Job], items: Mapping[str, Item]) -> None:
+        try:
+            answers = await self._qa.abatch([*jobs]) if jobs[1:] else [await self._qa.ainvoke(jobs[0])]
+            models = self._qa.models_of(answers).split(", ")
+        except Exception as error:  # nobody waits for this task, so its failure is shown with the question
+            cause = str(error) if isinstance(error, QuothError) else f"Quoth failed with {type(error).__name__}."
+            answers, models = [failed(items[str(job.request.id)], cause) for job in jobs], []
+        await self._qa.dispatcher.call(self._keep, id, answers, models)
+
+    def _keep(self, id: str, answers: list[Answer], models: list[str]) -> None:
+        with self.book.changing(id) as case:
+            case.answers |= {str(answer.id): answer for answer in answers}
+            case.audit.model = ", ".join(sorted({*case.audit.model.split(", "), *models} - {""}))

@@ -1,0 +1,60 @@
+"""People's answers as labelled examples: for `quoth learn`, and as demonstrations."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from langchain_core.documents import Document
+
+from quoth.answers import PERSON, Answer
+from quoth.checklists import Item
+from quoth.documents.examples import Example
+from quoth.documents.sentences import sentence_of
+from quoth.documents.spans import Span
+from quoth.documents.windows import Passage, merged
+from quoth.web.desk.casebook import Casebook
+from quoth.web.desk.cases import Case
+
+# In characters: the longest record that is demonstrated whole, where it has no evidence to stand for it.
+_SHORT = 3000
+
+
+def exported(book: Casebook) -> Iterator[str]:
+    """JSON Lines. Evidence that was only retrieved for a model is no label, though its answer was accepted."""
+    for case in book.corrected():
+        whole = "\n\n".join(document.page_content for document in book.documents(case.id))
+        for answer in _labels(case):
+            row = {"id": f"{case.id}/{answer.id}", "question": answer.question, "type": answer.type}
+            said = {"answers": answer.values, "evidence": _quotes(answer), "choices": case.item(str(answer.id)).choices}
+            yield json.dumps({**row, **said, "document": whole}) + "\n"
+
+
+def demonstrations(book: Casebook, own: Case, items: Iterable[Item], count: int) -> dict[str, tuple[Example, ...]]:
+    """For each question, its latest labels on other records, each cut to the sentences of its evidence."""
+    hashes = {file.sha256 for file in own.audit.files}
+    others = [case for case in book.corrected() if hashes.isdisjoint(file.sha256 for file in case.audit.files)]
+    labels = [(case, answer) for case in others for answer in _labels(case)]
+
+    def examples(item: Item) -> Iterator[Example]:
+        for case, answer in labels:
+            is_same = answer.question == item.text and case.item(str(answer.id)).choices == item.choices
+            if is_same and answer.type == item.type and (text := _excerpt(answer, book.documents(case.id))):
+                yield Example(item.text, text, tuple(answer.values), item.type, tuple(_quotes(answer)), item.choices)
+
+    return {item.id: tuple(islice(examples(item), count)) for item in items}
+
+
+def _labels(case: Case) -> list[Answer]:
+    return [answer for answer in case.review().answers if answer.strategy == PERSON]
+
+
+def _quotes(answer: Answer) -> list[str]:
+    return [piece.text for piece in answer.evidence if piece.origin == "quoted"]
+
+
+def _excerpt(answer: Answer, documents: Sequence[Document]) -> str:
+    texts = [document.page_content for document in documents]
+    around = [Passage(p.document, sentence_of(Span(p.start, p.end), texts[p.document])) for p in answer.evidence]
+    if around and texts:
+        return "\n[...]\n".join(passage.of(texts) for passage in merged(around, texts))
+    return "\n\n".join(texts) if sum(map(len, texts)) <= _SHORT else ""

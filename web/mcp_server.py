@@ -1,0 +1,121 @@
+"""Quoth as a server of the Model Context Protocol."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from itertools import count
+from typing import Annotated, Any
+
+from langchain_core.runnables import RunnableConfig
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import BaseModel, Field
+
+import quoth
+from quoth.answers import Answer, AnswerType
+from quoth.chains.tool import DESCRIPTION
+from quoth.chains.watching import STEPS, watched
+from quoth.errors import InputError, QuothError
+from quoth.retrievers.index.index import UNFINISHED, Match
+from quoth.reviews import Review
+from quoth.web.offer import Offer
+from quoth.web.shelf import Shelf
+from quoth.wording import outcome, words_for
+
+_MOST_LISTED, _MOST_MATCHES = 500, 50
+_PATHS = "Files or folders, as list_files gives them."
+
+
+class Matches(BaseModel):
+    matches: list[Match]
+    warnings: list[str]
+
+
+class Files(BaseModel):
+    files: list[str]
+    not_shown: int
+
+
+def create_server(offer: Offer, shelf: Shelf) -> MCPServer[Any]:
+    """It has only the tools that its index and folders can serve."""
+    qa, server = offer.qa, MCPServer[Any]("quoth", version=quoth.__version__, log_level="WARNING")
+
+    async def ask(
+        question: str,
+        context: Context[Any, Any],
+        paths: Annotated[list[str], Field(description=f"{_PATHS} With none, the whole collection answers.")] = [],  # noqa: B006
+        type: Annotated[AnswerType | None, Field(description="Inferred if left out.")] = None,
+        choices: Annotated[list[str] | None, Field(description="Options to pick from.")] = None,
+    ) -> Annotated[CallToolResult, Answer]:
+        async with _call(context) as config:
+            asked: dict[str, Any] = {"question": question, "type": type, "choices": choices}
+            if paths or not qa.settings.index:
+                asked["documents"] = await qa.dispatcher.call(shelf.documents, paths)
+            else:
+                asked["filter"] = offer.narrowed()
+            answer, text = await qa.acite(asked, config)
+        return _result(text, answer, failed=answer.status == "failed")
+
+    async def search(
+        query: str, context: Context[Any, Any], k: Annotated[int, Field(ge=1, le=_MOST_MATCHES)] = 5
+    ) -> Matches:
+        async with _call(context):
+            found = await offer.search(query, k)
+        return Matches(matches=found.matches(), warnings=[UNFINISHED] * found.is_unfinished)
+
+    async def review(
+        checklist: str,
+        context: Context[Any, Any],
+        paths: Annotated[list[str], Field(description=f"{_PATHS} Together they are one record.")] = [],  # noqa: B006
+        text: Annotated[str | None, Field(description="The record's own text, in place of paths.")] = None,
+    ) -> Annotated[CallToolResult, Review]:
+        async with _call(context) as config:
+            if bool(paths) == bool(text):
+                raise InputError("give the record as `paths` or as `text`.")
+            chosen = offer.checklist(checklist)
+            done = await qa.areview(chosen, text or await qa.dispatcher.call(shelf.documents, paths), config)
+        return _result(_summary(done), done, failed=any(answer.status == "failed" for answer in done.answers))
+
+    def list_files(containing: Annotated[str, Field(description="Only paths with this in them.")] = "") -> Files:
+        found = [file for file in shelf.files() if containing.lower() in file.lower()]
+        return Files(files=found[:_MOST_LISTED], not_shown=max(len(found) - _MOST_LISTED, 0))
+
+    offered = "; ".join(f"{one.name} ({one.description})" for one in offer.checklists.values())
+    for tool, description, is_served in (
+        (ask, DESCRIPTION, True),
+        (search, "Find the passages of the collection that best match a query.", qa.settings.index),
+        (review, f"Put a checklist to a record. A person makes the decision. The checklists: {offered}", True),
+        (list_files, "List the files that may be read.", shelf.roots),
+    ):
+        if is_served:
+            server.add_tool(tool, description=description, annotations=ToolAnnotations(read_only_hint=True))
+    return server
+
+
+@asynccontextmanager
+async def _call(context: Context[Any, Any]) -> AsyncIterator[RunnableConfig]:
+    """A config that reports each step as progress. Bad input is told to the client."""
+    loop, done = asyncio.get_running_loop(), count(1)
+
+    async def report(step: str) -> None:
+        await context.report_progress(next(done), message=STEPS[step])
+
+    try:
+        yield watched(None, lambda step: asyncio.run_coroutine_threadsafe(report(step), loop))
+    except QuothError as error:
+        raise ToolError(str(error)) from error
+
+
+def _result(text: str, whole: BaseModel, *, failed: bool) -> CallToolResult:
+    content = TextContent(type="text", text=text)
+    return CallToolResult(content=[content], structured_content=whole.model_dump(mode="json"), is_error=failed)
+
+
+def _summary(review: Review) -> str:
+    lines = [f"Decision: {words_for(review.decision)}"] if review.decision else []
+    for answer in review.answers:
+        doubt, best = review.needs_review.get(str(answer.id)), answer.evidence[:1] * bool(answer.values)
+        notes = [*(f'"{piece.text[:300]}"' for piece in best), *[f"(needs review: {doubt})"] * bool(doubt)]
+        lines.append(" ".join(" ".join(["-", answer.question, outcome(answer), *notes]).split()))
+    return "\n".join([*lines, *(f"Not read: {warning}" for warning in review.warnings)])

@@ -1,0 +1,1 @@
+"""`quoth serve`: the routes, and what guards them."""
