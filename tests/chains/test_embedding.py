@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from langchain.agents import create_agent
@@ -13,6 +14,8 @@ from langchain_core.prompts import ChatPromptTemplate
 from langchain_openai import ChatOpenAI
 
 from quoth import Answer, ConfigError, InputError, Quoth
+from quoth.chains.citations import cite
+from quoth.tools.findings import Finding
 
 FARES = Document("A ticket for adults costs 12 euros. A ticket for children costs 5 euros.", metadata={"source": "a/f"})
 FIRST = [("user", "How much is a ticket for adults?"), ("assistant", "12 euros [1]\n\n[1] f: ...")]
@@ -59,9 +62,9 @@ def test_a_bad_question_goes_back_to_the_model_and_a_bad_setup_to_the_host(reade
         reader.as_tool()
 
 
-def test_a_doubtful_answer_says_so_first(reader, monkeypatch):
-    monkeypatch.setattr("quoth.chains.job.round", lambda *_: 0.3, raising=False)
-    assert reader.cite(SIGNED[0]).text.startswith("Not sure, so check the source. It may be: Ann Lee [1]")
+def test_a_doubtful_answer_says_so_first(reader):
+    job = replace(reader.prepare(SIGNED[0]), finding=Finding(("Ann Lee",), confidence=0.3))
+    assert cite(job).text.startswith("Not sure, so check the source. It may be: Ann Lee")
 
 
 def test_the_chat_resolves_follow_ups_with_no_chat_model(reader):

@@ -62,6 +62,8 @@ def test_text_is_sent_only_by_the_setting(langsmith, scripted, indexed, trace_co
     qa.index.add(ASKED["documents"])
     uses = [
         lambda: qa.invoke(ASKED["question"]),
+        lambda: qa.as_chat().invoke([ASKED["question"], ("ai", MARK), f"And a {MARK}?"]),
+        lambda: asyncio.run(qa.as_chat().ainvoke([ASKED["question"], ("ai", MARK), f"And a {MARK}?"])),
         lambda: qa.index.search(MARK),
         lambda: asyncio.run(qa.index.as_retriever().ainvoke(MARK)),
         lambda: qa.feedback_tool.invoke(EXAMPLES[0]),

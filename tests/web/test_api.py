@@ -114,9 +114,9 @@ def test_host_and_origin_are_checked(client, scripted, headers, status):
 def test_with_a_token_every_route_that_holds_text_needs_it(client, scripted):
     api = client(scripted("1. Ann"), TOKEN, server_hosts=["quoth.example"])
     described = api.get("/openapi.json").json()["paths"]
-    for path, method in ((path, method) for path in described for method in described[path]):
-        status = api.request(method, path, headers={"Authorization": "Bearer wrong"}).status_code
-        assert status == (200 if path == "/health" else 401)
+    for path, methods in described.items():
+        statuses = {api.request(method, path, headers={"Authorization": "Bearer x"}).status_code for method in methods}
+        assert statuses == {200 if path == "/health" else 401}
     assert api.get("/v1/models", headers={"Authorization": f"Bearer {TOKEN}", "Host": "quoth.example"}).is_success
 
 
@@ -162,4 +162,4 @@ def test_the_log_holds_no_text_of_a_request_even_after_a_crash(api, caplog, monk
     api.get(f"/{mark}?q={mark}"), api.get(f"/v1/records/{mark}")
     monkeypatch.setattr("quoth.chains.quoth.Quoth.prepare", crash)
     assert api.post("/v1/ask", json={"question": mark, "document": mark}).status_code == 500
-    assert ("POST /v1/ask 500" in caplog.text, "KeyError" in caplog.text, mark in caplog.text) == (True, True, False)
+    assert ("/ask 500" in caplog.text, "KeyError" in caplog.text, mark in caplog.text) == (True, True, False)

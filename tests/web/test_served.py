@@ -1,4 +1,4 @@
-"""`quoth serve` as a process, with the real reader and real clients: a browser, OpenAI's, schemathesis, the examples."""
+"""`quoth serve` as a process, with the real reader and clients: a browser, OpenAI's, schemathesis, the examples."""
 
 import json
 import os

@@ -24,7 +24,7 @@ from quoth.wording import words_for
 _SILENT = "The text may not say, and no label was of that kind"
 _THOROUGH = "The learned model would read only a part"
 # How many sentences are evidence at most, and the chance that any but the first needs.
-_EVIDENCE, _LEAST_EVIDENCE = 8, 0.03
+_EVIDENCE, _LEAST_EVIDENCE = 8, 0.01
 _STATED = 0.5
 
 
