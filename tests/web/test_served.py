@@ -90,7 +90,7 @@ def test_a_pdf_is_reviewed_corrected_reloaded_exported_and_learned_from(page, br
 
     pets = page.locator(".answer", has_text="May pets")
     for value, decision in (("yes", "met"), ("no", "not met")):
-        pets.get_by_role("button", name="Correct").click()
+        pets.get_by_role("button", name="Change").click()
         pets.get_by_label(value, exact=True).check()
         drag_over(page, "Struck out: no pets.")
         pets.get_by_role("button", name="Save").click()

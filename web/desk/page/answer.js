@@ -36,7 +36,7 @@ export function card(answer, state, can) {
   const warnings = answer.warnings.filter((warning) => !state.review.warnings.includes(warning));
   const tools = [
     !isSettled && answer.status !== "failed" && button(answer.values.length ? "Accept" : "Accept: not stated", can.accept, "accept"),
-    button("Correct", can.correct, "correct"),
+    button("Change", can.correct, "correct"),
     isSettled && button("Undo", can.undo),
   ];
   return make(
