@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Conversation = str | Sequence[Any] | Mapping[str, Any] | PromptValue
 Messages = tuple[BaseMessage, ...]
-_INVITATION = "Ask me a question about the documents, and I will show where the answer stands."
+_INVITATION = "I am here for any question about the documents."
 
 
 class Chat(Runnable[Conversation, AIMessage]):

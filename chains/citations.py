@@ -1,5 +1,6 @@
 """An answer as short text with numbered sources, for a chat or for a model that called a tool."""
 
+import re
 from typing import NamedTuple
 
 from quoth.answers import Answer
@@ -9,6 +10,8 @@ from quoth.documents.spans import Span
 from quoth.wording import WHY_NOT, is_doubtful, outcome, own_warnings, short_names
 
 _MOST_SOURCES, _AROUND, _LONGEST = 3, 160, 600
+# "Her number is ..." cannot be checked without the sentence that says whose it is.
+_POINTS_BACK = re.compile(r"^(?:It|Its|This|That|These|Those)\b|\b(?i:he|she|his|her|they|their)\b")
 
 
 class Cited(NamedTuple):
@@ -28,6 +31,8 @@ def cite(job: Job) -> Cited:
         opening = f"{' '.join(outcome(answer).split())} {marks}".strip()
         if is_doubtful(answer):
             opening = f"Not sure, so check the source. It may be: {opening}"
+        elif answer.strategy == "reader" and answer.confidence is None and answer.type == "free":
+            opening = f"This is the closest passage, and it may not answer the question: {opening}"
     notes = [f"Note: {warning}" for warning in own_warnings(answer, ())]
     listed = [f"[{number}] {source}" for number, source in enumerate(sources, 1)]
     return Cited(answer, "\n\n".join([opening, *listed, *notes]))
@@ -46,8 +51,10 @@ def _sources(job: Job, answer: Answer) -> list[str]:
 
 
 def _in_context(span: Span, text: str) -> str:
-    sentence = sentence_of(span, text)
-    before, after = text[sentence.start : span.start], text[span.end : sentence.end]
+    start, end = sentence = sentence_of(span, text)
+    if _POINTS_BACK.search(sentence.of(text)) and (last := len(text[:start].rstrip())):
+        start = sentence_of(Span(last - 1, last), text).start
+    before, after = text[start : span.start], text[span.end : end]
     if len(before) > _AROUND:
         before = f"… {before[-_AROUND:].partition(' ')[2]}"
     if len(after) > _AROUND:

@@ -36,7 +36,8 @@ def export(
 
     book = _book(corrections, config)
     outputs.check_writable([out], [book.file])
-    rows = list(exported(book))
+    if not (rows := list(exported(book))):
+        raise InputError(f"{book.file}: no answer has been accepted or corrected, so nothing was written.")
     if out:
         outputs.write(out, "".join(rows))
     else:

@@ -12,8 +12,8 @@ from quoth.tools.questions import ASKING, AUXILIARY
 _PREPOSITION = r"(?:for|in|on|at|to|from|with|without|of|by|during|after|before|under|over|until|since|per|outside)"
 _DETERMINER = r"(?:the|an?|my|your|our|his|her|their|its)"
 _OPENER = re.compile(
-    r"(?:(?:ok(?:ay)?|thanks|thank you|great|right|so|now)\b\W*)*"
-    r"(?P<link>(?:(?:and|but|or|also|what about|how about|(?:the )?same(?= for))\b\W*)*)",
+    r"(?:(?:ok(?:ay)?|thanks|thank you|great|right|so|now|sorry|no(?=,))\b\W*)*"
+    r"(?P<link>(?:(?:and|but|or|also|what about|how about|I mean[t]?|(?:the )?same(?= for))\b\W*)*)",
     re.I,
 )
 _CLOSER = re.compile(r"[ ,]+(?:then|too|instead|as well|please)$", re.I)
@@ -44,7 +44,7 @@ class Turn(NamedTuple):
 
 def resolved(message: str, before: Turn, encoder: Callable[[], Encoder | None]) -> str:
     """`message` itself where it can stand alone."""
-    text, earlier = " ".join(message.split()).rstrip("?.! "), " ".join(before.question.split()).rstrip("?.! ")
+    text, earlier = _plain(message), _plain(before.question)
     opener = _OPENER.match(text)
     assert opener
     rest = _CLOSER.sub("", text[opener.end() :])
@@ -59,12 +59,17 @@ def resolved(message: str, before: Turn, encoder: Callable[[], Encoder | None]) 
     return f"{found[0].upper()}{found[1:]}?" if found else message
 
 
+def _plain(message: str) -> str:
+    return re.sub(rf"\b({ASKING})['’]s\b", r"\1 is", " ".join(message.split()), flags=re.I).rstrip("?.! ")
+
+
 def _asked_anew(asks: str, earlier: str, reply: str) -> str:
     """ "Why?" after "Which drugs were stopped?" is "Why were drugs stopped?"."""
     if parts := _PARTS.match(earlier):
         subject = re.sub(r"^(?:(?:what|which|how many) |.*)", "", parts["asks"], count=1, flags=re.I)
         return f"{asks} {parts['verb'].lower()} {subject}{parts['rest']}"
-    return f"{asks} {_name(reply) or 'someone'} {earlier.partition(' ')[2]}"
+    who, _, rest = earlier.partition(" ")
+    return f"{asks} {_name(reply) or 'someone'} {rest}" if who.lower() == "who" else f"{earlier}, and {asks.lower()}"
 
 
 def _without_pronoun(text: str, earlier: str, reply: str) -> str | None:

@@ -115,7 +115,7 @@ def _result(text: str, whole: BaseModel, *, failed: bool) -> CallToolResult:
 def _summary(review: Review) -> str:
     lines = [f"Decision: {words_for(review.decision)}"] if review.decision else []
     for answer in review.answers:
-        doubt, best = review.needs_review.get(str(answer.id)), answer.evidence[:1] * bool(answer.values)
+        doubt, best = review.needs_review.get(str(answer.id)), answer.evidence[: len(answer.values)]
         notes = [*(f'"{piece.text[:300]}"' for piece in best), *[f"(needs review: {doubt})"] * bool(doubt)]
         lines.append(" ".join(" ".join(["-", answer.question, outcome(answer), *notes]).split()))
     return "\n".join([*lines, *(f"Not read: {warning}" for warning in review.warnings)])

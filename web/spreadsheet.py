@@ -31,6 +31,7 @@ def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:
         yield {"record": review.record, "status": "failed", "needs_review": "not read", "error": review.error}
         return
     for answer in review.answers:
+        pages = [str(piece.page or "") for piece in answer.evidence]
         yield {
             "record": review.record,
             "checklist": review.checklist,
@@ -46,7 +47,7 @@ def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:
             "coverage": round(answer.coverage, 4),
             "evidence": " | ".join(piece.text for piece in answer.evidence),
             "source": " | ".join(piece.source for piece in answer.evidence),
-            "page": " | ".join(str(piece.page or "") for piece in answer.evidence).strip(" |"),
+            "page": " | ".join(pages) if any(pages) else "",
             "warnings": " ".join(answer.warnings),
             "error": answer.error,
         }

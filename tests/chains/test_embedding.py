@@ -67,6 +67,12 @@ def test_a_doubtful_answer_says_so_first(reader):
     assert cite(job).text.startswith("Not sure, so check the source. It may be: Ann Lee")
 
 
+def test_a_source_shows_whom_its_pronoun_means_and_a_mere_passage_says_so(reader):
+    text = "Tom teaches boxing.\n\nPriya is the manager. Her phone number is 555-0142. The pool shuts for repairs."
+    assert '"Priya is the manager. Her phone' in reader.cite({"question": "What is the number?", "document": text}).text
+    assert reader.cite({"question": "Why does the pool shut?", "document": text}).text.startswith("This is the closest")
+
+
 def test_the_chat_resolves_follow_ups_with_no_chat_model(reader):
     chat = reader.as_chat(documents=FARES)
     reply = chat.invoke([*FIRST, ("user", "Thanks!"), chat.invoke("Thanks!"), ("user", "and for children?")])

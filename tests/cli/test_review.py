@@ -3,6 +3,10 @@ import json
 from pathlib import Path
 
 import pytest
+from langchain_core.documents import Document
+
+from quoth import Quoth
+from quoth.web.spreadsheet import as_csv
 
 LIST = 'questions:\n  - {id: pets, text: "May pets be kept?"}\ndecision: pets\n'
 FORMULA = '=HYPERLINK("x");+1 Pets may be kept.'
@@ -85,3 +89,10 @@ def test_bad_input_exits_2_before_any_call(review, arguments, message):
     status, out, err = review(*arguments, reply=500)
     assert (status, out, message in err) == (2, "", True)
     assert Path("a.txt").read_text() == "Pets may be kept."
+
+
+def test_the_csv_keeps_a_place_for_evidence_that_has_no_page(scripted, write):
+    paged = Document("It is signed.", metadata={"page_starts": [0]})
+    qa = Quoth(scripted("Quote: Pets are fine.\nQuote: It is signed.\nAnswer: yes"))
+    review = qa.review(write("a.yaml", "questions: [{id: a, text: 'Is it so?'}]"), ["Pets are fine.", paged])
+    assert next(csv.DictReader(as_csv([review]).splitlines()))["page"] == "| 1"

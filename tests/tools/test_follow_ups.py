@@ -17,6 +17,7 @@ SIGNED = Turn("Who signed the lease?", "Ann Lee")
         (Turn("What is the adult dose?", ""), "And for children?", "What is the dose for children?"),
         (Turn("Where do I park?", ""), "And at weekends?", "Where do I park at weekends?"),
         (Turn("Which drugs were stopped?", "aspirin"), "Why?", "Why were drugs stopped?"),
+        (Turn("What's the fee for guests?", "4 euros"), "No, I meant for members", "What is the fee for members?"),
         (SIGNED, "When does it end?", "When does the lease end?"),
         (SIGNED, "What is her address?", "What is Ann Lee's address?"),
     ],

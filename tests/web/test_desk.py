@@ -64,6 +64,18 @@ def test_a_correction_changes_the_decision_asks_what_now_applies_and_can_be_undo
     assert (review["decision"], api.get("/v1/labels").text) == ("not_met", "")
 
 
+def test_a_change_made_without_seeing_the_last_one_is_refused(start):
+    path = f"{added(api := start())}/answers/pets?seen=0"
+    replies = [api.put(path, json={"values": []}), api.put(path, json={"values": ["no"]}), api.delete(path)]
+    assert [reply.status_code for reply in replies] == [200, 409, 409]
+
+
+def test_an_export_of_nothing_leaves_the_last_one_alone(start, run, write):
+    added(start())
+    result = run("corrections", "export", "--out", write("old.jsonl", "kept"), "--corrections", "book.db")
+    assert (result.status, Path("old.jsonl").read_text()) == (2, "kept")
+
+
 def test_a_person_who_finds_nothing_settles_the_answer_and_not_the_decision(start):
     path = added(api := start())
     api.put(f"{path}/answers/pets", json={"values": []})

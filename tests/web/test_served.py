@@ -95,6 +95,9 @@ def test_a_pdf_is_reviewed_corrected_reloaded_exported_and_learned_from(page, br
         drag_over(page, "Struck out: no pets.")
         pets.get_by_role("button", name="Save").click()
         expect(page.locator("#decision")).to_have_text(f"Decision: {decision}")
+    signed = page.locator(".answer", has_text="Who signed")
+    signed.get_by_role("button", name="Change").click()
+    assert signed.locator(".marks q").all_inner_texts() == ["Ann Lee"]  # and not what was selected for the pets
     page.reload()
     expect(pets.locator(".value")).to_have_text("no")
     assert pets.locator("q").all_inner_texts() == ["Struck out: no pets."]

@@ -20,6 +20,10 @@ class NotFoundError(InputError):
     """There is no such record or question."""
 
 
+class OutdatedError(InputError):
+    """Someone else has changed the answer."""
+
+
 class Typed(BaseModel):
     """A question that is not from a checklist."""
 

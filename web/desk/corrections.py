@@ -16,7 +16,7 @@ from quoth.errors import InputError, unknown
 from quoth.reviews import Correction, Said
 from quoth.tools.quotes import is_inside, locate
 from quoth.web.bodies import Body
-from quoth.web.desk.cases import Case
+from quoth.web.desk.cases import Case, OutdatedError
 
 _MOST = 100
 
@@ -36,9 +36,9 @@ class Verdict(Body):
     evidence: list[Mark] = Field(default_factory=list, max_length=_MOST)
 
 
-def correct(case: Case, id: str, given: Verdict, documents: Sequence[Document]) -> None:
+def correct(case: Case, id: str, given: Verdict, documents: Sequence[Document], seen: int | None) -> None:
     """The answer's own values accept it, and its evidence then stays unless other evidence is marked."""
-    item, before = case.item(id), _standing(case, id)
+    item, before = case.item(id), _standing(case, id, seen)
     if before.strategy == "rule":
         raise InputError(f"this question is {before.route_reason}; correct that answer first.")
     marks = given.evidence
@@ -55,9 +55,9 @@ def correct(case: Case, id: str, given: Verdict, documents: Sequence[Document]) 
     _enter(case, question=id, action="accepted" if is_same else "corrected", before=Said.of(before), after=after)
 
 
-def withdraw(case: Case, id: str) -> None:
+def withdraw(case: Case, id: str, seen: int | None) -> None:
     item = case.item(id)
-    if (before := _standing(case, id)).strategy == PERSON:
+    if (before := _standing(case, id, seen)).strategy == PERSON:
         _enter(case, question=id, action="withdrawn", before=Said.of(before), after=Said.of(case.models_answer(item)))
 
 
@@ -67,7 +67,9 @@ def _enter(case: Case, **fields: Any) -> None:
     change.decision_after = case.review().decision
 
 
-def _standing(case: Case, id: str) -> Answer:
+def _standing(case: Case, id: str, seen: int | None) -> Answer:
+    if seen not in (None, sum(change.question == id for change in case.audit.corrections)):
+        raise OutdatedError("this answer was changed elsewhere meanwhile, so your change was not saved.")
     return next(answer for answer in case.review().answers if answer.id == id)
 
 

@@ -19,6 +19,10 @@ from quoth.web.desk.desk import Desk
 from quoth.web.offer import Offer
 from quoth.web.report import review_html
 
+Seen = Annotated[
+    int | None, Query(description="How many corrections of this question you know of. With any other number, 409.")
+]
+
 
 class Listed(BaseModel):
     id: str
@@ -108,15 +112,15 @@ def routes(offer: Offer, desk: Desk) -> APIRouter:
         return state(case)
 
     @router.put("/records/{id}/answers/{question}")
-    async def correct(id: str, question: str, body: corrections.Verdict) -> State:
+    async def correct(id: str, question: str, body: corrections.Verdict, seen: Seen = None) -> State:
         """Accept or correct an answer. It is on the disk before the reply is sent."""
         documents = await asyncio.to_thread(book.documents, id)
-        return state(await desk.change(id, lambda case: corrections.correct(case, question, body, documents)))
+        return state(await desk.change(id, lambda case: corrections.correct(case, question, body, documents, seen)))
 
     @router.delete("/records/{id}/answers/{question}")
-    async def withdraw(id: str, question: str) -> State:
+    async def withdraw(id: str, question: str, seen: Seen = None) -> State:
         """Let the model's answer stand again. The audit keeps both steps."""
-        return state(await desk.change(id, lambda case: corrections.withdraw(case, question)))
+        return state(await desk.change(id, lambda case: corrections.withdraw(case, question, seen)))
 
     @router.get("/records/{id}/report", responses={200: {"content": {"text/html": {}, "text/csv": {}}}})
     def report(id: str, format: Literal["html", "csv", "json"] = "html") -> Response:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from quoth.errors import DamagedIndexError, NoIndexError, UnavailableError
-from quoth.web.desk.cases import NotFoundError
+from quoth.web.desk.cases import NotFoundError, OutdatedError
 
 RETRY = {"Retry-After": "2"}
 
@@ -47,4 +47,4 @@ async def explained(request: Request, error: Exception) -> Response:
 def status_of(error: Exception) -> int:
     if isinstance(error, UnavailableError | NoIndexError | DamagedIndexError):
         return 502
-    return 404 if isinstance(error, NotFoundError) else 400
+    return 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, OutdatedError) else 400

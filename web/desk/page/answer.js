@@ -15,7 +15,6 @@ function origin(answer) {
     answer.status !== "failed" && answer.strategy,
     answer.confidence !== null && `confidence ${answer.confidence.toFixed(2)}`,
     answer.coverage > 0 && answer.coverage < 1 && `${(answer.coverage * 100).toFixed(1)}% of the text read`,
-    answer.flags.includes("silence") && "rests on the record’s silence",
     answer.evidence.length > 0 && !answer.values.length && !answer.flags.includes("conflict") && "closest passages shown",
   ];
   return notes.filter(Boolean).join(" · ");
@@ -50,6 +49,7 @@ export function card(answer, state, can) {
     ),
     doubt && make("p", { className: "doubt" }, `Needs review: ${doubt}.`),
     answer.error && !state.waiting.includes(answer.id) && make("p", { className: "error" }, answer.error),
+    answer.flags.includes("silence") && make("p", { className: "warning" }, "This rests on the record’s silence. The closest passages:"),
     pieces.slice(0, SHOWN),
     pieces.length > SHOWN && make("details", {}, make("summary", {}, "More evidence"), pieces.slice(SHOWN)),
     warnings.map((warning) => make("p", { className: "warning" }, warning)),

@@ -14,7 +14,8 @@ async function send(method, path, body) {
   }
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => null);
-  throw new Error(problem?.error?.message ?? `The server gave the status ${reply.status}.`);
+  const message = problem?.error?.message ?? `The server gave the status ${reply.status}.`;
+  throw Object.assign(new Error(message), { status: reply.status });
 }
 
 async function askForToken(wasWrong) {

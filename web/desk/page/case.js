@@ -12,7 +12,8 @@ let state, editing, timer;
 let turn = 0;
 
 const path = (rest = "") => `records/${state.id}${rest}`;
-const answerPath = (answer) => path(`/answers/${encodeURIComponent(answer.id)}`);
+const changesOf = (answer) => state.review.audit.corrections.filter((change) => change.question === answer.id).length;
+const answerPath = (answer) => path(`/answers/${encodeURIComponent(answer.id)}?seen=${changesOf(answer)}`);
 
 export function leaveCase() {
   clearTimeout(timer);
@@ -39,6 +40,9 @@ async function update(method, address, body) {
   try {
     const next = await call(method, address, body);
     if (own === turn) show(next);
+  } catch (error) {
+    if (error.status === 409) await update("GET", path());
+    throw error;
   } finally {
     if (own === turn) poll();
   }
@@ -129,9 +133,15 @@ function closeEditor() {
 }
 
 function edit(answer) {
+  if (editing?.isChanged && !confirm("Leave the other answer without saving it?")) return;
   closeEditor();
+  // Fixed now, since the card is not redrawn while it is being changed.
+  const address = answerPath(answer);
   const save = async (verdict) => {
-    await update("PUT", answerPath(answer), verdict);
+    await update("PUT", address, verdict).catch((error) => {
+      if (error.status === 409) closeEditor();
+      throw error;
+    });
     closeEditor();
   };
   const element = cards.get(answer.id);
@@ -139,7 +149,8 @@ function edit(answer) {
   editing = editor(answer, state.choices[answer.id], save, closeEditor);
   element.querySelector(".tools").hidden = true;
   element.append(editing);
-  editing.addSelected();
+  // What was selected earlier belongs to another answer.
+  getSelection().empty();
   (editing.querySelector(":checked") ?? editing.querySelector("input")).focus();
 }
 

@@ -11,6 +11,7 @@ export function editor(answer, choices, save, cancel) {
   const typed = make("input", { ariaLabel: "Words of the record", placeholder: "Or type words of the record" });
 
   function show(next) {
+    form.isChanged ||= marks !== next;
     marks = next;
     const remove = (mark) => () => (show(marks.filter((other) => other !== mark)), typed.focus());
     const row = (mark) => make("li", { className: "row" }, make("q", { dir: "auto" }, mark.text.trim()), button("Remove", remove(mark)));
@@ -50,6 +51,7 @@ export function editor(answer, choices, save, cancel) {
     make("p", { className: "row" }, typed, button("Add", addTyped)),
     make("p", { className: "tools" }, make("button", { className: "main" }, "Save"), button("Cancel", cancel)),
   );
+  form.oninput = () => (form.isChanged = true);
   form.onsubmit = handled(() => {
     addTyped();
     const value = new FormData(form).get("value")?.trim();
