@@ -86,6 +86,7 @@ def check(source: ExampleSource, checklist: Checklist | None = None, *, for_rout
                 warnings.append(
                     (number, f"contradicts {_line(rows[other][0])}, which asks the same; both are skipped.")
                 )
+    warnings += _one_sided(list(usable.values()))
     return Labels(
         [example for _, example in usable.values()],
         {own: rows[number][0] for own, (number, _) in usable.items()},
@@ -125,6 +126,19 @@ def held_out(examples: Sequence[Example], seed: int) -> Iterator[list[Example]]:
             yield group
     if not held:
         yield min(groups, key=len)
+
+
+def _one_sided(rows: Sequence[tuple[int, Example]]) -> Iterator[tuple[int, str]]:
+    alike = defaultdict(list)
+    for number, example in rows:
+        if example.type in JUDGED_TYPES:
+            alike[question_key(example.question)].append((number, label_of(example)))
+    for (first, label), *others in alike.values():
+        if len(others) + 1 >= _FEWEST_OF_A_TYPE and all(other == label for _, other in others) and len(alike) > 1:
+            yield (
+                first,
+                f"all {len(others) + 1} labels of this question are {label}, so no other answer can be learned.",
+            )
 
 
 def _typed(example: Example) -> Example:

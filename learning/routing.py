@@ -123,7 +123,7 @@ class _Trials:
             self.failed, failures = self.failed + len(errors), failures + (len(errors) == len(answers))
             if failures == number == _FAILURES and any(answer.usage.calls == 0 for answer in answers):
                 raise UnavailableError(
-                    f"the strategies cannot be tried: {errors[0]} To learn without, give --max-calls 0."
+                    f"the strategies cannot be tried: {errors[0].rstrip('.')}. To learn without, give --max-calls 0."
                 )
             yield from [trial] if len(errors) < len(answers) else []
 

@@ -1,7 +1,8 @@
 """Learn one group of verdicts: rank the evidence, have T5 read it, and pick among the candidate models."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -20,7 +21,7 @@ from quoth.storage import Store, digest
 from quoth.tools.findings import Finding
 from quoth.tools.judge.judge import Judge
 from quoth.tools.verdicts import readings
-from quoth.tools.verdicts.clues import READ, Clues, clues_of
+from quoth.tools.verdicts.clues import Clues, clues_of
 from quoth.tools.verdicts.panels import Panel, Terms
 from quoth.tools.verdicts.precision import HeldOut
 from quoth.tools.verdicts.sentences import unit_rows
@@ -43,8 +44,10 @@ _READING: dict[Group, Candidate] = {
 _COMPARED, _FEWEST = 150, 20
 # The shares of the time by which the comparison, the readings and the unlearned judge's other verdicts end.
 _BEFORE_ENDS, _READING_ENDS, _CONSULTING_ENDS = 0.15, 0.8, 0.88
-# In log loss. A candidate that is slower to answer must be better by this much.
-_MARGIN = 0.005
+# In log loss. A candidate that needs the unlearned judge too is slower, and must be better by this much.
+_MARGIN = 0.01
+# A label with a smaller share may be a mistake, and sets no precedent.
+_RARE = 0.05
 _AT_ONCE, _UNLIKE_BY, _SILENT = 4, 0.15, 0.5
 
 
@@ -79,7 +82,7 @@ class Study:
                 name: table.validated(name, candidates[name])
                 for name in counted(candidates, len(candidates), "Comparing models")
             }
-            best = min(fits.values(), key=lambda fit: fit.loss + _MARGIN * _cost(candidates[fit.name]))
+            best = min(fits.values(), key=lambda fit: fit.loss + _MARGIN * ("general" in candidates[fit.name]))
             rows = zip(clues.items(), best.held_out, strict=True)
             return (
                 table,
@@ -102,10 +105,10 @@ class Study:
         terms = Terms(
             types=sorted({case.query.type for case in clues}),
             finder=found.coefficients,
-            reads=not candidate.keys().isdisjoint(READ),
             consults="general" in candidate,
             least_likeness=(subjects @ subject).min() - _UNLIKE_BY,
             most_silence=1 if any(case.label == NOT_STATED for case in clues) else max(silence, _SILENT),
+            precedents=_precedents(clues),
             held_out=[HeldOut(one.confidence, one.is_right, one.case.document) for one in tried],
         )
         panel = Panel(terms, subject, found.ranker, table.weighing(candidate, best.sharpness))
@@ -137,10 +140,9 @@ class Study:
 
 
 def _candidates(group: Group, *, consults: bool) -> dict[str, Candidate]:
-    prior, evidence, reading = _PRIOR[group], {**_PRIOR[group], **_EVIDENCE[group]}, _READING[group]
+    """Each has T5's answer. Words alone may fit the labels as well, and would then miss a new "not"."""
+    evidence, reading = {**_PRIOR[group], **_EVIDENCE[group]}, _READING[group]
     found: dict[str, Candidate] = {
-        "the question alone": prior,
-        "evidence": evidence,
         "T5's answer": {"bias": 2, "reading": 1},
         "evidence and T5's answer": {**evidence, **reading},
         "T5's output layer, tuned": {"bias": 2, "reading": 1, "state": 1},
@@ -150,8 +152,12 @@ def _candidates(group: Group, *, consults: bool) -> dict[str, Candidate]:
     return found | others if consults else found
 
 
-def _cost(candidate: Candidate) -> int:
-    return ("reading" in candidate) + 2 * ("general" in candidate)
+def _precedents(clues: Mapping[Case, Clues]) -> dict[str, list[str]]:
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    for case, own in clues.items():
+        if own.situation:
+            labels[own.situation][case.label] += 1
+    return {key: [label for label, n in own.items() if n > _RARE * own.total()] for key, own in labels.items()}
 
 
 def _until(end: float, ask: Callable[[Case], T], cases: Sequence[Case]) -> Iterator[tuple[Case, T]]:

@@ -182,3 +182,28 @@ def test_one_file_may_mix_spans_with_verdicts_on_a_different_question_each(order
     assert (set(report.results), set(report.verdicts)) == ({"spans"}, {"varied"})
     answers = Quoth(learned="tuned", **SMALL).batch(asked(claims[40:]))
     assert [answer.values for answer in answers] == [row["answers"] for row in claims[40:]]
+
+
+def test_a_denial_that_the_labels_lack_is_not_answered_with_confidence():
+    def claim(number, receipt):
+        return f"Claim {number} is for a trip. {receipt} The fare was {'paid' if number % 2 else 'not paid'}."
+
+    rows = [
+        {"question": question, "document": claim(n, "A receipt is attached."), "answers": [label], "evidence": [quote]}
+        for n in range(10)
+        for question, label, quote in (
+            ("Is a receipt attached?", "yes", "A receipt is attached."),
+            ("Is clause F in order?", "yes" if n % 2 else "no", "The fare was"),
+        )
+    ]
+    judge = {"judge": "google/flan-t5-base"}
+    [warning] = learn(rows, "tuned", **judge).warnings
+    assert "all 10 labels of this question are yes" in warning
+    usual, denied = Quoth(learned="tuned", **judge).batch(
+        [
+            {"question": rows[0]["question"], "document": claim(11, receipt)}
+            for receipt in ("A receipt is attached.", "No receipt is attached.")
+        ]
+    )
+    assert (usual.values, usual.confidence > 0.8) == (["yes"], True)
+    assert denied.values != ["yes"] or (denied.confidence == 0.5 and "Check this" in denied.warnings[-1])

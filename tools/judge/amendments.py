@@ -8,6 +8,7 @@ from quoth.retrievers.terms import content_terms
 
 _TAKES_BACK = re.compile(
     r"\b(?:(?:is|are|has been|have been) (?:hereby )?(?:deleted|amended|struck|rescinded|revoked|retracted)"
+    r"|(?:withdrew|revoked|rescinded|retracted) (?:the|her|his|its|their)"
     r"|hereby (?:replaced|withdrawn)|(?:entered|recorded|documented|charted) in error)\b"
 )
 # Words that any two clauses share.

@@ -17,8 +17,6 @@ from quoth.tools.verdicts.sentences import Array, Sentences, grams
 
 # By view: the mean of T5's states, and then their principal axes, as rows.
 Axes = Mapping[str, Array]
-# The blocks that need the judge's T5.
-READ = ("reading", "reading_by_question", "reading_by_opening", "state")
 _WORDED, _LEAST_WORDED = 4, 0.15
 
 
@@ -42,6 +40,19 @@ class Clues:
     def silence(self) -> float | None:
         """T5's chance that the text does not settle the question, in the view that is surest that it does."""
         return min((float(np.exp(self._replies(view)[-1])) for view in self.reading), default=None)
+
+    @property
+    def reply(self) -> str | None:
+        """The outcome that T5 itself gives."""
+        for view, outcomes in (("choice", self.outcomes), ("statement", ("yes", "no", NOT_STATED))):
+            if view in self.reading:
+                return outcomes[self._replies(view).argmax()]
+        return None
+
+    @property
+    def situation(self) -> str | None:
+        """A recurring question together with T5's reply to it."""
+        return None if self.column is None or not self.reply else f"{self.column} {self.reply}"
 
     def blocks(self, axes: Axes) -> dict[str, Features]:
         asked, opening = self._asked(), dict.fromkeys(grams(self.query.question)[0][:1], 1.0)

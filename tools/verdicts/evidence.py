@@ -20,7 +20,7 @@ from quoth.tools.verdicts.clues import Clues, clues_of
 from quoth.tools.verdicts.panels import Panel
 from quoth.tools.verdicts.sentences import Array, Sentences
 
-UNSEEN = "The labels have no such question"
+UNSEEN = "The labels have no such question, or none with these choices"
 _UNLIKE = "This text is unlike the labelled ones"
 _PERIOD = "A look-back period is not learned"
 

@@ -23,6 +23,7 @@ from quoth.wording import words_for
 
 _SILENT = "The text may not say, and no label was of that kind"
 _THOROUGH = "The learned model would read only a part"
+_NEW = "T5 reads the text as {!r}, and no labelled record was like that. Check this answer."
 # How many sentences are evidence at most, and the chance that any but the first needs.
 _EVIDENCE, _LEAST_EVIDENCE = 8, 0.01
 _STATED = 0.5
@@ -73,21 +74,21 @@ class LearnedJudge:
         if self.general.settings.thorough and len(units) < (located.chances > 0).sum():
             return _THOROUGH
         chances = dict(zip(clues.outcomes, panel.weighing.chances(clues).tolist(), strict=True))
-        finding = _finding(query, brief, located, chances, self.acceptances.get(located.group))
+        is_new = _lacks_precedent(clues, max(chances, key=chances.__getitem__), panel.terms.precedents)
+        finding = _finding(query, brief, located, chances, self.acceptances.get(located.group), is_new=is_new)
+        if is_new:
+            finding = replace(finding, warnings=(*finding.warnings, _NEW.format(words_for(str(clues.reply)))))
         read, window = (
             merged([index.units[unit] for unit in units], query.texts),
             Window.of(self.general.settings.as_of, None),
         )
-        if clues.reading:
-            finding = if_legible(finding, query, read, self._own.model.respell)
+        finding = if_legible(finding, query, read, self._own.model.respell)
         return Judged(finding, tuple(read), tuple(index.divided(window)[1]) if window else (), usage, LABEL)
 
     def _read(self, located: Located) -> tuple[Clues, list[int], Usage]:
         """The ranker of a recurring question has weighed every sentence, so all count as read."""
         clues, is_recurring = located.clues, located.group == "recurring"
         units = [hit.unit for hit in located.hits()]
-        if not self.finder.panels[located.group].terms.reads:
-            return clues, units, Usage()
         own = self._loaded()
         shown = readings.shown(located.record.index, located.chances, own.model.size, is_recurring=is_recurring)
         parts = self._verdicts.templates
@@ -102,23 +103,28 @@ class LearnedJudge:
         return self._own
 
 
+def _lacks_precedent(clues: Clues, outcome: str, precedents: dict[str, list[str]]) -> bool:
+    """The model overrules T5 where the labels never did, as on a wording or a denial that they lack."""
+    return bool(clues.situation and outcome not in (clues.reply, *precedents.get(clues.situation, ())))
+
+
 def _finding(
-    query: Query, brief: Brief, located: Located, chances: dict[str, float], needed: Acceptance | None
+    query: Query, brief: Brief, located: Located, chances: dict[str, float], needed: Acceptance | None, *, is_new: bool
 ) -> Finding:
     index, offered = located.record.index, {spelt(option): option for option in query.options}
     outcome = max(chances, key=chances.__getitem__)
-    is_accepted, confidence = not needed or needed.accepts(chances[outcome]), chances[outcome]
+    is_accepted, confidence = not needed or (needed.accepts(chances[outcome]) and not is_new), chances[outcome]
     best = readings.likeliest(located.chances, _EVIDENCE, _LEAST_EVIDENCE)
     evidence, flags = [index.units[unit] for unit in best], list[Flag]()
     if brief.silence_means_no and "no" in offered and outcome in ("no", NOT_STATED):
         flags += ["silence"] * bool(outcome == NOT_STATED or located.chances[best[0]] < _STATED)
         outcome, confidence = "no", min(chances.get("no", 0) + chances[NOT_STATED], 1)
+    confidence = min(confidence, DISPUTED) if is_new else confidence
     if not is_accepted or outcome not in (*offered, NOT_STATED):
-        why = (
-            f"too little for a precision of {needed.precision:g}"
-            if needed and not is_accepted
-            else "which is not offered"
-        )
+        why = "which is not offered"
+        if needed and not is_accepted:
+            lack = "but the labels are too few" if needed.threshold is None else "too little"
+            why = f"{lack} for a precision of {needed.precision:g}"
         warning = f"The learned model leans to {words_for(offered.get(outcome, outcome))} at {confidence:.2f}, {why}."
         return Finding(reason="unsure", retrieved=tuple(evidence), warnings=(warning,))
     if outcome == NOT_STATED:

@@ -18,15 +18,16 @@ from quoth.tools.verdicts.weighing import Weighing
 
 
 class Terms(BaseModel):
-    """`reads`: it needs T5's readings. `consults`: it needs the unlearned judge's verdict."""
+    """`consults`: it needs the unlearned judge's verdict."""
 
     types: list[AnswerType]
     finder: dict[str, float]
-    reads: bool
     consults: bool
     # Beyond these, a record or its silence is unlike any that was labelled.
     least_likeness: float
     most_silence: float
+    # By `Clues.situation`, the labels that went with it.
+    precedents: dict[str, list[str]]
     held_out: list[HeldOut]
 
 

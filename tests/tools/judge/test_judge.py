@@ -151,3 +151,8 @@ def test_without_the_default_judge_and_encoder_the_reader_still_answers(monkeypa
     answer = ask(Quoth(), "The door is red.", "The door is red.")
     assert (answer.values, answer.confidence) == (["yes"], None)
     assert len([record for record in caplog.records if "no connection" in record.message]) == 2
+
+
+def test_an_approval_that_was_later_withdrawn_goes_to_review(reader):
+    answer = ask(reader, "Was the trip approved?", "The manager approved the trip. The manager withdrew the approval.")
+    assert "conflict" in answer.flags or answer.values != ["yes"]
