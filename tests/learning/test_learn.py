@@ -243,7 +243,13 @@ def test_a_result_that_is_no_better_is_not_used(has_model, history, run, jsonl, 
     if has_model:
         shutil.copytree(history[0], "tuned")
     before = contents("tuned")
-    monkeypatch.setattr(job._Job, "run", lambda self, *_: self._publish(found, {}, job.Studied(), None) or found)
+
+    def publish(self, *_):
+        self.folder.clear_model()
+        self._publish(found, {}, job.Studied(), None)
+        return found
+
+    monkeypatch.setattr(job._Job, "run", publish)
     result = run("learn", jsonl(rows), "--out", "tuned")
     assert (result.status, "no better on spans" in result.out, "--learned" in result.out) == (0, True, False)
     assert "A gain can go unseen on 5 held-out examples" in result.out

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -127,9 +128,10 @@ def test_the_cascade_passes_on_what_the_precision_does_not_accept(folder, fresh,
     assert (answer.values, "the learned model is not sure" in answer.route_reason) == (["no"], True)
 
 
-def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, leases, scripted):
-    others = [f"{row['document']} Clause P is in order on page {n}." for n, row in enumerate(leases(90)[4::6])]
-    document = " ".join([*others[:15], fresh[0]["document"], *others[15:]])
+def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, scripted):
+    topics = "rent keys heating parking repairs notice gardens stairs windows roofs drains fences".split()
+    others = [f"Clause P on {one} and {other} in this lease is in order." for one, other in combinations(topics, 2)]
+    document = " ".join([*others[:30], fresh[0]["document"], *others[30:]])
     for settings, is_sent in (({}, False), ({"learned": folder}, True)):
         model = scripted("Answer: not stated")
         Quoth(model, context_window=900, max_tokens=50, **settings).invoke(
