@@ -25,6 +25,9 @@ _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size)|too (?:long|many tokens)|maximum (?:model length|number of tokens)",
     re.IGNORECASE,
 )
+_FURTHER_ROUNDS = 5
+# In seconds: how long a reply shows that the provider is up, and how long a refused key is not sent again.
+_ALIVE, _KEY_PAUSE = 2, 60
 _COSTLY = re.compile(r"[\d\W](?<! )")
 
 
@@ -81,6 +84,8 @@ class ChatModel:
         self._limiter = rate and InMemoryRateLimiter(requests_per_second=rate, check_every_n_seconds=0.02)
         # Ollama's client is the one that does not retry by itself.
         self._retries = settings.retries if self.name.startswith("ollama:") else 0
+        self._rounds = _FURTHER_ROUNDS if settings.retries and isinstance(llm, str) else 0
+        self._replied, self._refused, self._refusal = -math.inf, -math.inf, ""
         # An object's parameters cannot be known from outside, so its replies are never cached.
         self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
         self._identity = [
@@ -123,14 +128,22 @@ class ChatModel:
     def _invoke(self, messages: Sequence[BaseMessage], config: RunnableConfig, attempt: int = 0) -> AIMessage:
         # LangGraph would otherwise stream the reply to a chat's user, before its quotes are checked.
         unstreamed: RunnableConfig = {**config, "tags": [*config.get("tags", ()), "nostream"]}
-        try:
-            with self._slots:
-                if self._limiter:
-                    self._limiter.acquire()
-                return self._model.invoke(list(messages), unstreamed)
-        except Exception as error:  # any provider's error is this one question's failure
-            if attempt >= self._retries or _is_too_long(error) or not _may_pass(error):
-                raise (TooLongError if _is_too_long(error) else CallFailedError)(self._describe(error)) from error
+        with self._slots:
+            if (began := time.monotonic()) < self._refused + _KEY_PAUSE:
+                raise CallFailedError(self._refusal)
+            if self._limiter:
+                self._limiter.acquire()
+            try:
+                message = self._model.invoke(list(messages), unstreamed)
+                self._replied = time.monotonic()
+                return message
+            except Exception as error:  # any provider's error is this one question's failure
+                if getattr(error, "status_code", None) == 401:
+                    self._refusal, self._refused = self._describe(error), time.monotonic()
+                # A provider that answers others meanwhile is not down, and this call was only unlucky.
+                allowed = self._retries + self._rounds * (self._replied > began - _ALIVE)
+                if attempt >= allowed or _is_too_long(error) or not _may_pass(error):
+                    raise (TooLongError if _is_too_long(error) else CallFailedError)(self._describe(error)) from error
         time.sleep(min(0.5 * 2**attempt, 8))
         return self._invoke(messages, config, attempt + 1)
 
@@ -140,6 +153,8 @@ class ChatModel:
         remedy = ""
         if _is_too_long(error):
             remedy = " Set context_window to the model's real window."
+        elif getattr(error, "status_code", None) == 401:
+            remedy = f" Check the key. No call is made for the next {_KEY_PAUSE} seconds."
         elif getattr(error, "status_code", None) == 404:
             remedy = " Check the model's name and base_url, which for OpenAI's protocol ends in /v1."
         elif isinstance(error, LookupError | TypeError | AttributeError):
@@ -155,7 +170,7 @@ def _is_too_long(error: Exception) -> bool:
 
 
 def _may_pass(error: Exception) -> bool:
-    import httpx  # installed with the Ollama client, the only one whose errors come here
+    import httpx
 
-    status = getattr(error, "status_code", 0)
+    status = getattr(error, "status_code", None) or 0
     return isinstance(error, ConnectionError | httpx.TransportError) or status == 429 or status >= 500

@@ -203,6 +203,8 @@ class Provider(BaseHTTPRequestHandler):
             return self._send(200, {"data": [{"index": n, "embedding": row} for n, row in enumerate(rows)]})
         reply = self.server.replies[min(len(self.server.requests), len(self.server.replies)) - 1]
         reply = reply() if callable(reply) else reply
+        if reply is ConnectionError:
+            return self.connection.close()
         if isinstance(reply, int):
             return self._send(reply, {"error": {"message": "out of order"}})
         text, is_whole = reply if isinstance(reply, tuple) else (reply, True)
@@ -237,6 +239,8 @@ class Provider(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
+        if status == 429:
+            self.send_header("Retry-After", "0.01")
         self.end_headers()
         self.wfile.write(body)
 
@@ -244,16 +248,20 @@ class Provider(BaseHTTPRequestHandler):
         pass
 
 
+class Listener(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 @pytest.fixture
 def serve():
     """Start a provider on loopback. A reply is a text, (text, False) if cut off, a status, or a function.
 
-    A dictionary of `name` and `arguments` calls a tool.
+    A dictionary of `name` and `arguments` calls a tool, and ConnectionError hangs up.
     """
     servers = []
 
     def start(*replies):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Provider)
+        server = Listener(("127.0.0.1", 0), Provider)
         server.replies, server.requests, server.url = replies, [], f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda *arguments: None  # a client that timed out has hung up
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -128,10 +127,12 @@ def test_the_cascade_passes_on_what_the_precision_does_not_accept(folder, fresh,
     assert (answer.values, "the learned model is not sure" in answer.route_reason) == (["no"], True)
 
 
-def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, scripted):
+def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, leases, scripted):
     topics = "rent keys heating parking repairs notice gardens stairs windows roofs drains fences".split()
-    others = [f"Clause P on {one} and {other} in this lease is in order." for one, other in combinations(topics, 2)]
-    document = " ".join([*others[:30], fresh[0]["document"], *others[30:]])
+    others = [
+        f"{row['document']} Clause P on {one} is in order." for row, one in zip(leases(36)[4::6], topics, strict=True)
+    ]
+    document = " ".join([*others[:6], fresh[0]["document"], *others[6:]])
     for settings, is_sent in (({}, False), ({"learned": folder}, True)):
         model = scripted("Answer: not stated")
         Quoth(model, context_window=900, max_tokens=50, **settings).invoke(

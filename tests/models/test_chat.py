@@ -1,4 +1,5 @@
 import threading
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,26 @@ def test_a_provider_that_never_replies_times_out(llm, serve):
     release.set()
     assert answer.status == "failed"
     assert "timeout" in answer.error.lower()
+
+
+@pytest.mark.parametrize("llm", PROVIDERS)
+@pytest.mark.parametrize("fault", [429, ConnectionError])
+def test_a_rate_limit_or_a_dropped_connection_is_tried_again(llm, fault, serve):
+    assert Quoth(llm, base_url=serve(lambda: fault, "1. apixaban").url).invoke(ASKED).values == ["apixaban"]
+
+
+@pytest.mark.parametrize("llm", PROVIDERS)
+def test_a_wrong_key_stops_a_batchs_calls_and_keeps_what_is_done(llm, serve):
+    server = serve("1. apixaban", 401)
+    answers = list(Quoth(llm, base_url=server.url, concurrency=1).answer_each([ASKED] * 30))
+    assert sorted(answer.status for answer in answers) == ["answered", *["failed"] * 29]
+    assert (len(server.requests), "Check the key" in answers[-1].error) == (2, True)
+
+
+def test_a_provider_that_fails_every_fourth_call_loses_no_answer(serve):
+    server = serve(cycle(["1. apixaban"] * 3 + [429]).__next__)
+    answers = Quoth("openai:m", base_url=server.url, concurrency=16).batch([ASKED] * 300)
+    assert {answer.status for answer in answers} == {"answered"}
 
 
 def test_ollama_is_told_the_window(serve):

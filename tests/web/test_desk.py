@@ -170,3 +170,12 @@ def test_a_newer_or_foreign_file_is_refused(start, run, pragma, cause):
         db.execute(f"PRAGMA {pragma}")
     result = run("serve", "--port", 0, "--corrections", "book.db")
     assert (result.status, cause in result.err) == (2, True)
+
+
+def test_a_file_of_format_1_opens_whole(client, model, root):
+    with closing(sqlite3.connect("book.db")) as db:
+        db.executescript((root / "tests/cases/corrections-1.sql").read_text(encoding="utf-8"))
+    [listed] = (api := client(model)).get("/v1/records").json()
+    review = settled(api, f"/v1/records/{listed['id']}")
+    assert (values(review), review["decision"]) == ([["no"], ["not_applicable"], ["Ann Lee"], ["Ann"]], "not_met")
+    assert json.loads(api.get("/v1/labels").text)["document"] == LEASE
