@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+# Not on first use: the OpenAI client looks at it from other threads, and fails if it is half imported.
+import httpx
 from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
@@ -170,7 +172,5 @@ def _is_too_long(error: Exception) -> bool:
 
 
 def _may_pass(error: Exception) -> bool:
-    import httpx
-
     status = getattr(error, "status_code", None) or 0
     return isinstance(error, ConnectionError | httpx.TransportError) or status == 429 or status >= 500

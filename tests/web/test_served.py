@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -179,7 +180,7 @@ def test_schemathesis_finds_no_server_error(server):
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--seed", "0"]
     flags = ["--checks", "not_a_server_error", "--max-examples", "10", "--phases", "fuzzing"]
     done = subprocess.run([*command, *flags, "-H", f"Authorization: Bearer {TOKEN}"], capture_output=True, text=True)
-    assert (done.returncode, " 500 " in server.log.read_text()) == (0, False), done.stdout
+    assert (done.returncode, re.findall(r".* 500 \d+ ms", server.log.read_text())) == (0, []), done.stdout
 
 
 def test_a_kill_loses_no_correction_and_sigterm_lets_the_work_finish(started, serve):
