@@ -94,8 +94,8 @@ def build_answer(job: Job) -> Answer:
     if job.skipped:
         warnings.append("Passages dated after the as-of date, or before the look-back period, were left out.")
     evidence = [
-        *(_evidence(job.request, passage, "quoted") for passage in finding.quoted),
-        *(_evidence(job.request, passage, "retrieved") for passage in finding.retrieved),
+        *(evidence_of(job.request, passage, "quoted") for passage in finding.quoted),
+        *(evidence_of(job.request, passage, "retrieved") for passage in finding.retrieved),
     ]
     places = zip([*finding.quoted, *finding.retrieved], evidence, strict=True)
     if any(is_scanned(job.request.documents[place.document], piece.page) for place, piece in places):
@@ -128,7 +128,7 @@ def build_answer(job: Job) -> Answer:
     )
 
 
-def _evidence(request: Request, passage: Passage, origin: Origin) -> Evidence:
+def evidence_of(request: Request, passage: Passage, origin: Origin) -> Evidence:
     document = request.documents[passage.document]
     whole = Excerpt(passage.document, 0, source_of(document, passage.document))
     excerpt = request.selection.excerpts[passage.document] if request.selection else whole

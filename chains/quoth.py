@@ -159,7 +159,7 @@ class Quoth(Runnable[Question, Answer]):
             found = review.answers(
                 loaded, jobs, lambda due: self._chain.batch([*due], config), self.settings.min_confidence
             )
-            return review.concluded(loaded, opened, found, self.settings, self.models_of(found))
+            return review.concluded(loaded, opened, found, self.settings, ", ".join(self.models_of(found)))
 
         named = {"checklist": loaded.name, "record": opened.name}
         return RunnableLambda(run, name="review").invoke(named, guarded(config, self.settings.trace_content))
@@ -261,13 +261,13 @@ class Quoth(Runnable[Question, Answer]):
                 job = self.prepare(question)
             yield job
 
-    def models_of(self, answers: Sequence[Answer]) -> str:
+    def models_of(self, answers: Sequence[Answer]) -> list[str]:
         """The models that gave `answers`, for the audit."""
         names: dict[str, None] = {}
         for answer in answers:
             for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
                 names[self._llm.name if self._llm and strategy != "reader" else self.local.name_for(answer)] = None
-        return ", ".join(sorted(names))
+        return sorted(names)
 
 
 def _with_sources(job: Job) -> Sourced:

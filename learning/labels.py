@@ -133,12 +133,10 @@ def _one_sided(rows: Sequence[tuple[int, Example]]) -> Iterator[tuple[int, str]]
     for number, example in rows:
         if example.type in JUDGED_TYPES:
             alike[question_key(example.question)].append((number, label_of(example)))
-    for (first, label), *others in alike.values():
-        if len(others) + 1 >= _FEWEST_OF_A_TYPE and all(other == label for _, other in others) and len(alike) > 1:
-            yield (
-                first,
-                f"all {len(others) + 1} labels of this question are {label}, so no other answer can be learned.",
-            )
+    for own in alike.values() if len(alike) > 1 else ():
+        first, label = own[0]
+        if len(own) >= _FEWEST_OF_A_TYPE and all(other == label for _, other in own):
+            yield first, f"all {len(own)} labels of this question are {label}, so no other answer can be learned."
 
 
 def _typed(example: Example) -> Example:

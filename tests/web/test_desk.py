@@ -179,3 +179,13 @@ def test_a_file_of_format_1_opens_whole(client, model, root):
     review = settled(api, f"/v1/records/{listed['id']}")
     assert (values(review), review["decision"]) == ([["no"], ["not_applicable"], ["Ann Lee"], ["Ann"]], "not_met")
     assert json.loads(api.get("/v1/labels").text)["document"] == LEASE
+
+
+def test_a_real_chat_model_is_shown_a_correction(client, chat_model):
+    settings = {"base_url": chat_model["base_url"], "max_tokens": 12, "timeout": 180}
+    api, asked = client(chat_model["llm"], corrections_as_examples=True, **settings), {"question": "Who rents it?"}
+    for text, name in (("Ann rents it.", "Ann"), ("Bo rents it.", "Bo")):
+        path = f"/v1/records/{api.post('/v1/records', files={'files': ('a.txt', text)}, data=asked).json()['id']}"
+        [answer] = settled(api, path)["answers"]
+        api.put(f"{path}/answers/question 1", json={"values": [name]}).raise_for_status()
+    assert (answer["strategy"], answer["usage"]["output_tokens"] > 0) == ("few_shot", True)

@@ -27,10 +27,11 @@ class Clues:
     query: Query
     column: int | None
     evidence: Features
-    # For a recurring question the words of its evidence, and for any other the encoder's vector of the question.
     wording: Features
     reading: Reading = field(default_factory=dict)
     general: Finding | None = None
+    # The encoder's vector of a question that does not recur.
+    meaning: Features = field(default_factory=dict)
 
     @property
     def outcomes(self) -> list[str]:
@@ -67,10 +68,10 @@ class Clues:
             "bias": {"": 1},
             "question": asked,
             "opening": opening,
-            "meaning": self.wording if self.column is None else {},
+            "meaning": self.meaning,
             "evidence": self.evidence,
             "evidence_by_question": _crossed(asked, self.evidence),
-            "wording_by_question": {} if self.column is None else _crossed(asked, self.wording),
+            "wording_by_question": _crossed(asked, self.wording),
             "reading": reading,
             "reading_by_question": _crossed(asked, reading),
             "reading_by_opening": _crossed(opening, reading | self.evidence),
@@ -115,7 +116,7 @@ def clues_of(
     evidence = {"first": log_odds(first) / 2, "second": log_odds(second) / 2 + 1}
     if column is None or not space:
         evidence |= {"meaning": 3 * float(signs["meaning"][chances > 0].max()) - 1}
-        return Clues(query, None, evidence, _named("question", record.index.vector(query.question)))
+        return Clues(query, None, evidence, {}, meaning=_named("question", record.index.vector(query.question)))
     best = np.array(likeliest(chances, _WORDED, _LEAST_WORDED))
     words = space.words(record, best).T @ (chances[best] / np.linalg.norm(chances[best]))
     wording = {str(place): float(words[place]) for place in np.flatnonzero(words)}

@@ -7,11 +7,13 @@ from typing import Any
 from langchain_core.documents import Document
 from pydantic import Field
 
-from quoth.answers import PERSON, Answer, Evidence
+from quoth.answers import PERSON, Answer
+from quoth.chains.job import evidence_of
+from quoth.chains.request import Request
 from quoth.checklists import Item
 from quoth.checklists.conditions import spelt
-from quoth.documents.pages import own_metadata, page_at, source_of
 from quoth.documents.spans import Span
+from quoth.documents.windows import Passage
 from quoth.errors import InputError, unknown
 from quoth.reviews import Correction, Said
 from quoth.tools.quotes import is_inside, locate
@@ -44,9 +46,8 @@ def correct(case: Case, id: str, given: Verdict, documents: Sequence[Document], 
     marks = given.evidence
     if item.type == "spans" and not marks and given.values != before.values:
         marks = [Mark(text=value) for value in given.values]
-    evidence = list(
-        {(one.document, one.start, one.end): one for one in (_placed(m, documents) for m in marks)}.values()
-    )
+    request, places = Request(item.text, tuple(documents)), dict.fromkeys(_placed(mark, documents) for mark in marks)
+    evidence = [evidence_of(request, place, "quoted") for place in places]
     spans = [" ".join(piece.text.split()) for piece in evidence] if item.type == "spans" else []
     values = list(dict.fromkeys(spans)) or _checked(item, given.values)
     is_same = values == before.values and before.status != "failed"
@@ -88,31 +89,21 @@ def _checked(item: Item, values: list[str]) -> list[str]:
     return [options[spelt(values[0])]]
 
 
-def _placed(mark: Mark, documents: Sequence[Document]) -> Evidence:
+def _placed(mark: Mark, documents: Sequence[Document]) -> Passage:
     """A selection that cuts a word or a number is widened to the whole of it."""
-    if mark.start is None:
-        places = ((n, locate(mark.text, document.page_content)) for n, document in enumerate(documents))
-    else:
-        span = Span(mark.start, mark.start + len(mark.text))
-        holds = mark.document < len(documents) and span.of(documents[mark.document].page_content) == mark.text
-        places = (place for place in [(mark.document, span if holds and mark.text.strip() else None)])
-    number, found = next((place for place in places if place[1]), (0, None))
-    if not found:
+    if not (found := _found(mark, [document.page_content for document in documents])):
         raise InputError(f"the words {mark.text[:80]!r} are not in the record.")
-    document = documents[number]
-    text = document.page_content
-    start, end = found.stripped(text)
+    text = documents[found.document].page_content
+    start, end = found.span.stripped(text)
     while start > 0 and is_inside(text, start):
         start -= 1
     while end < len(text) and is_inside(text, end):
         end += 1
-    return Evidence(
-        source=source_of(document, number),
-        page=page_at(document, start),
-        start=start,
-        end=end,
-        text=text[start:end],
-        origin="quoted",
-        metadata=own_metadata(document),
-        document=number,
-    )
+    return Passage(found.document, Span(start, end))
+
+
+def _found(mark: Mark, texts: Sequence[str]) -> Passage | None:
+    if mark.start is None:
+        return next((Passage(n, span) for n, text in enumerate(texts) if (span := locate(mark.text, text))), None)
+    claimed = Passage(mark.document, Span(mark.start, mark.start + len(mark.text)))
+    return claimed if mark.text.strip() and mark.document < len(texts) and claimed.of(texts) == mark.text else None

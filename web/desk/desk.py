@@ -118,7 +118,7 @@ class Desk:
     async def _ask(self, id: str, jobs: list[Job], items: Mapping[str, Item]) -> None:
         try:
             answers = await self._qa.abatch([*jobs]) if jobs[1:] else [await self._qa.ainvoke(jobs[0])]
-            models = self._qa.models_of(answers).split(", ")
+            models = self._qa.models_of(answers)
         except Exception as error:  # nobody waits for this task, so its failure is shown with the question
             cause = str(error) if isinstance(error, QuothError) else f"Quoth failed with {type(error).__name__}."
             answers, models = [failed(items[str(job.request.id)], cause) for job in jobs], []

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from langchain_core.documents import Document
@@ -34,11 +35,12 @@ def demonstrations(book: Casebook, own: Case, items: Iterable[Item], count: int)
     hashes = {file.sha256 for file in own.audit.files}
     others = [case for case in book.corrected() if hashes.isdisjoint(file.sha256 for file in case.audit.files)]
     labels = [(case, answer) for case in others for answer in _labels(case)]
+    documents = cache(book.documents)
 
     def examples(item: Item) -> Iterator[Example]:
         for case, answer in labels:
             is_same = answer.question == item.text and case.item(str(answer.id)).choices == item.choices
-            if is_same and answer.type == item.type and (text := _excerpt(answer, book.documents(case.id))):
+            if is_same and answer.type == item.type and (text := _excerpt(answer, documents(case.id))):
                 yield Example(item.text, text, tuple(answer.values), item.type, tuple(_quotes(answer)), item.choices)
 
     return {item.id: tuple(islice(examples(item), count)) for item in items}
@@ -55,6 +57,6 @@ def _quotes(answer: Answer) -> list[str]:
 def _excerpt(answer: Answer, documents: Sequence[Document]) -> str:
     texts = [document.page_content for document in documents]
     around = [Passage(p.document, sentence_of(Span(p.start, p.end), texts[p.document])) for p in answer.evidence]
-    if around and texts:
+    if around:
         return "\n[...]\n".join(passage.of(texts) for passage in merged(around, texts))
     return "\n\n".join(texts) if sum(map(len, texts)) <= _SHORT else ""
