@@ -25,7 +25,7 @@ _SILENT = "The text may not say, and no label was of that kind"
 _THOROUGH = "The learned model would read only a part"
 _NEW = "T5 reads the text as {!r}, and no labelled record was like that. Check this answer."
 # How many sentences are evidence at most, and the chance that any but the first needs.
-_EVIDENCE, _LEAST_EVIDENCE = 8, 0.01
+_EVIDENCE, _LEAST_EVIDENCE = 8, 0.03
 _STATED = 0.5
 
 
