@@ -1,13 +1,17 @@
 """Find a claimed quote in a text, across typography and nothing else, in time linear in the text."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import regex
 
 from quoth.documents import Span
 from quoth.retrievers.terms import DENSE
-from quoth.tools.typography import DASH, WordPair, broken_words, tokens
+from quoth.tools.skeletons import Skeleton
+from quoth.tools.typography import DASH, Token, WordPair, broken_words, last_cut, tokens
 
+# No token has white space for its key.
+_GAP = (" ", 0, 0)
 _ALPHANUMERIC = rf"[[\p{{L}}\p{{N}}]--{DENSE}]"
 _HYPHEN = r"[-‐‑–]"
 # Places between two tokens that are still inside one word, number or negation.
@@ -40,29 +44,31 @@ class Locator:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._broken = broken_words(text)
-        self._readings: dict[frozenset[WordPair], tuple[Sequence[str], Sequence[int], Sequence[int]]] = {}
+        self._skeleton = Skeleton(text)
 
     def find_all(self, quote: str) -> Iterator[Span]:
         """Every place where `quote` stands."""
         # A hyphen at the end of the quote's own line may be a break or a real hyphen.
-        joined, hyphenated = ([key for key, _, _ in tokens(quote, pairs)] for pairs in ((), broken_words(quote)))
-        for wanted in [joined] if joined == hyphenated else [joined, hyphenated]:
+        for own in [(), broken] if (broken := broken_words(quote)) else [()]:
+            wanted = [key for key, _, _ in tokens(quote, own)]
             pairs = {(a, b) for a, dash, b in zip(wanted, wanted[1:], wanted[2:], strict=False) if dash == "-"}
-            keys, starts, ends = self._reading(frozenset(pairs & self._broken))
-            for first in _occurrences(wanted, keys):
-                span = Span(starts[first], ends[first + len(wanted) - 1])
-                if not any(is_inside(self.text, edge) for edge in span):
+            for span in _occurrences(wanted, self._tokens_near(quote, pairs)):
+                if not (is_inside(self.text, span.start) or is_inside(self.text, span.end)):
                     yield span
 
     def find(self, quote: str) -> Span | None:
         return next(self.find_all(quote), None)
 
-    def _reading(self, hyphenated: frozenset[WordPair]) -> tuple[Sequence[str], Sequence[int], Sequence[int]]:
-        if hyphenated not in self._readings:
-            keys, starts, ends = list(zip(*tokens(self.text, hyphenated), strict=True)) or ((), (), ())
-            self._readings[hyphenated] = keys, starts, ends
-        return self._readings[hyphenated]
+    def _tokens_near(self, quote: str, hyphenated: Collection[WordPair]) -> Iterator[Token]:
+        """The text's tokens wherever `quote` may stand, each at most once, and a `_GAP` where some are left out."""
+        stream, reached = tokens(self.text, hyphenated), 0
+        for start, end in self._skeleton.stretches(quote):
+            if (cut := last_cut(self.text, reached, start)) is not None:
+                stream, reached = tokens(self.text, hyphenated, cut), cut
+                yield _GAP
+            while reached < end and (token := next(stream, None)):
+                yield token
+                reached = token[2]
 
 
 def locate(quote: str, text: str) -> Span | None:
@@ -77,11 +83,11 @@ def locate(quote: str, text: str) -> Span | None:
     return Locator(text).find(quote)
 
 
-def _occurrences(needle: Sequence[str], haystack: Sequence[str]) -> Iterator[int]:
+def _occurrences(needle: Sequence[str], haystack: Iterable[Token]) -> Iterator[Span]:
     """Knuth-Morris-Pratt, which stays linear when nearly every position begins a match."""
     if not needle:
         return
-    borders = [0] * len(needle)
+    borders, starts = [0] * len(needle), deque[int](maxlen=len(needle))
 
     def advance(matched: int, key: str) -> int:
         while matched and key != needle[matched]:
@@ -91,9 +97,8 @@ def _occurrences(needle: Sequence[str], haystack: Sequence[str]) -> Iterator[int
     for index in range(1, len(needle)):
         borders[index] = advance(borders[index - 1], needle[index])
     matched = 0
-    for index, key in enumerate(haystack):
-        if matched or key == needle[0]:
-            matched = advance(matched, key)
-            if matched == len(needle):
-                yield index + 1 - matched
-                matched = borders[-1]
+    for key, start, end in haystack:
+        starts.append(start)
+        if (matched := advance(matched, key)) == len(needle):
+            yield Span(starts[0], end)
+            matched = borders[-1]

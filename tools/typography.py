@@ -32,6 +32,7 @@ _TOKEN = regex.compile(
     regex.V1,
 )
 _BREAK = regex.compile(_LINE_END_HYPHEN)
+_CUT = regex.compile(rf"(?<![-‐‑\u00ad\s])\s|{DENSE}(?<!\p{{M}})", regex.REVERSE)
 _DASHES = regex.compile(rf"{DASH}+")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]|(?<=i)\u0307")
 _RAISED = regex.compile(r"(?<=\d)(?=[\p{No}⁺⁻])")
@@ -64,14 +65,14 @@ def fold(token: str) -> str:
     return _DASHES.sub("-", _INVISIBLE.sub("", plain.casefold()))
 
 
-def tokens(text: str, hyphenated: Collection[WordPair] = ()) -> Iterator[Token]:
-    """Each token's key, start and end.
+def tokens(text: str, hyphenated: Collection[WordPair] = (), offset: int = 0) -> Iterator[Token]:
+    """Each token's key, start and end, from `offset` on.
 
     A hyphen at a line end is read as a break inside one word, unless its two sides are in `hyphenated`.
     """
     key = ""
     # `regex` would let go of the interpreter's lock for each token, and threads would do little but take turns.
-    for match in _TOKEN.finditer(text, concurrent=False):
+    for match in _TOKEN.finditer(text, offset, concurrent=False):
         start, end = match.span()
         if hyphenated and "\n" in match[0]:
             for hyphen, pair in zip(_BREAK.finditer(text, start, end), _sides(match[0]), strict=True):
@@ -83,6 +84,12 @@ def tokens(text: str, hyphenated: Collection[WordPair] = ()) -> Iterator[Token]:
         key = fold(text[start:end])
         # Single and double quotes are alike, except as feet and inches.
         yield ("'" if key == '"' and not after_digit else key), start, end
+
+
+def last_cut(text: str, start: int, end: int) -> int | None:
+    """The last offset between `start` and `end` at which `tokens` can begin, since no token lies across it."""
+    found = _CUT.search(text, start, end, concurrent=False) if start < end else None
+    return found.start() if found else None
 
 
 def broken_words(text: str) -> set[WordPair]:

@@ -1,11 +1,15 @@
 import json
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from quoth.tools import locate, quotes
+from quoth.documents import Span
+from quoth.tools import locate, quotes, skeletons
+from quoth.tools.typography import fold
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/quotes.jsonl").read_bytes().splitlines()]
 
@@ -101,6 +105,24 @@ def test_any_match_lies_in_the_text(quote, text):
     assert span is None or 0 <= span.start < span.end <= len(text + " " + quote)
 
 
+PIECES = [*"a b B 5 2 . , - ' \" ( ﬁ fi é ß ½ ² 高 ั ʼ — mU non".split(), *" " * 8, "-\n", "- \n ", "\u00ad", "\u0301"]
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from(PIECES), min_size=20, max_size=60).map("".join), st.integers(0, 50), st.integers(1, 9))
+def test_skipping_ahead_finds_what_reading_every_token_finds(text, start, length):
+    quote = text[start : start + length]
+    with mock.patch.multiple(skeletons, _BLOCK=7, _NEAR=1):
+        skipping = list(quotes.Locator(text).find_all(quote))
+    with mock.patch.object(skeletons.Skeleton, "stretches", return_value=[Span(0, len(text))]):
+        assert skipping == list(quotes.Locator(text).find_all(quote))
+
+
+def test_folding_a_character_never_changes_its_skeleton():
+    characters = (one for one in map(chr, range(sys.maxunicode + 1)) if one.isprintable())
+    assert [one for one in characters if skeletons.skeleton(fold(one)) != skeletons.skeleton(one)] == []
+
+
 def test_comparisons_grow_with_the_text_and_not_with_the_quote():
     comparisons = 0
 
@@ -113,7 +135,7 @@ def test_comparisons_grow_with_the_text_and_not_with_the_quote():
         def __ne__(self, other):
             return not self == other
 
-    assert list(quotes._occurrences(["a"] * 500 + ["b"], [Counted("a")] * 5000)) == []
+    assert list(quotes._occurrences(["a"] * 500 + ["b"], [(Counted("a"), 0, 1)] * 5000)) == []
     assert comparisons < 4 * 5000
 
 
