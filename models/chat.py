@@ -8,9 +8,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-# Not on first use: the OpenAI client looks at it from other threads, and fails if it is half imported.
-import httpx
-from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.rate_limiters import InMemoryRateLimiter
@@ -19,17 +16,14 @@ from langchain_core.runnables import RunnableConfig
 from quoth.answers import Usage
 from quoth.config import Settings
 from quoth.models import providers
+from quoth.models.faults import KEY_PAUSE, Fault
 from quoth.storage import REPLIES, Store, digest
 
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _STOP_FIELDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
-_TOO_LONG = re.compile(
-    r"context[ _](?:length|window|size)|too (?:long|many tokens)|maximum (?:model length|number of tokens)",
-    re.IGNORECASE,
-)
 _FURTHER_ROUNDS = 5
-# In seconds: how long a reply shows that the provider is up, and how long a refused key is not sent again.
-_ALIVE, _KEY_PAUSE = 2, 60
+# In seconds: how long a reply shows that the provider is up.
+_ALIVE = 2
 _COSTLY = re.compile(r"[\d\W](?<! )")
 
 
@@ -84,8 +78,9 @@ class ChatModel:
         self._slots = threading.BoundedSemaphore(settings.concurrency)
         rate = settings.requests_per_second
         self._limiter = rate and InMemoryRateLimiter(requests_per_second=rate, check_every_n_seconds=0.02)
+        self._is_ollama = self.name.startswith("ollama:")
         # Ollama's client is the one that does not retry by itself.
-        self._retries = settings.retries if self.name.startswith("ollama:") else 0
+        self._retries = settings.retries if self._is_ollama else 0
         self._rounds = _FURTHER_ROUNDS if settings.retries and isinstance(llm, str) else 0
         self._replied, self._refused, self._refusal = -math.inf, -math.inf, ""
         # An object's parameters cannot be known from outside, so its replies are never cached.
@@ -110,7 +105,9 @@ class ChatModel:
         message = self._invoke(messages, config)
         stops = {str(message.response_metadata.get(field)).lower() for field in _STOP_FIELDS}
         if stops & {"content_filter", "refusal"}:
-            raise CallFailedError(f"{self.name}: the provider's content filter stopped the reply.")
+            raise CallFailedError(f"{self.name}: a refusal: the provider's content filter stopped the reply.")
+        if refusal := message.additional_kwargs.get("refusal"):
+            raise CallFailedError(f"{self.name}: the model gave a refusal: {str(refusal)[:200]!r}")
         used = message.usage_metadata or {"input_tokens": 0, "output_tokens": 0}
         usage = Usage(calls=1, input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])
         return Reply(str(message.text), bool(stops & _CUT_OFF), usage)
@@ -131,46 +128,25 @@ class ChatModel:
         # LangGraph would otherwise stream the reply to a chat's user, before its quotes are checked.
         unstreamed: RunnableConfig = {**config, "tags": [*config.get("tags", ()), "nostream"]}
         with self._slots:
-            if (began := time.monotonic()) < self._refused + _KEY_PAUSE:
+            if (began := time.monotonic()) < self._refused + KEY_PAUSE:
                 raise CallFailedError(self._refusal)
             if self._limiter:
                 self._limiter.acquire()
             try:
                 message = self._model.invoke(list(messages), unstreamed)
+                # Ollama streams, and its client takes a stream that just stops for a whole reply.
+                if self._is_ollama and not message.response_metadata.get("done"):
+                    raise ConnectionError("the connection closed before the reply's end")
                 self._replied = time.monotonic()
                 return message
             except Exception as error:  # any provider's error is this one question's failure
-                if getattr(error, "status_code", None) == 401:
-                    self._refusal, self._refused = self._describe(error), time.monotonic()
+                fault, where = Fault(error), re.sub(r"//[^/]*@", "//", providers.address(self._model))
+                described = f"{self.name}{f' at {where}' if where else ''}: {fault}"
+                if fault.is_of_the_key:
+                    self._refusal, self._refused = described, time.monotonic()
                 # A provider that answers others meanwhile is not down, and this call was only unlucky.
                 allowed = self._retries + self._rounds * (self._replied > began - _ALIVE)
-                if attempt >= allowed or _is_too_long(error) or not _may_pass(error):
-                    raise (TooLongError if _is_too_long(error) else CallFailedError)(self._describe(error)) from error
-        time.sleep(min(0.5 * 2**attempt, 8))
+                if attempt >= allowed or not fault.may_pass:
+                    raise (TooLongError if fault.is_too_long else CallFailedError)(described) from error
+        time.sleep(fault.wait or min(0.5 * 2**attempt, 8))
         return self._invoke(messages, config, attempt + 1)
-
-    def _describe(self, error: Exception) -> str:
-        cause = " ".join(str(error).split())[:400]
-        where = re.sub(r"//[^/]*@", "//", providers.address(self._model))
-        remedy = ""
-        if _is_too_long(error):
-            remedy = " Set context_window to the model's real window."
-        elif getattr(error, "status_code", None) == 401:
-            remedy = f" Check the key. No call is made for the next {_KEY_PAUSE} seconds."
-        elif getattr(error, "status_code", None) == 404:
-            remedy = " Check the model's name and base_url, which for OpenAI's protocol ends in /v1."
-        elif isinstance(error, LookupError | TypeError | AttributeError):
-            remedy = " The server's response may not be a chat completion."
-        return f"{self.name}{f' at {where}' if where else ''}: {type(error).__name__}: {cause}{remedy}"
-
-
-def _is_too_long(error: Exception) -> bool:
-    """LangChain's own error is not raised for every provider's wording. A 429 speaks of tokens a minute."""
-    status = getattr(error, "status_code", None)
-    worded = status != 429 and _TOO_LONG.search(f"{getattr(error, 'code', '')} {error}")
-    return isinstance(error, ContextOverflowError) or status == 413 or bool(worded)
-
-
-def _may_pass(error: Exception) -> bool:
-    status = getattr(error, "status_code", None) or 0
-    return isinstance(error, ConnectionError | httpx.TransportError) or status == 429 or status >= 500

@@ -8,6 +8,7 @@ from langchain_core.language_models import BaseChatModel
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, nearest
+from quoth.models.faults import raise_if_busy
 
 DEFAULT_CONTEXT_WINDOW = 8192
 _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
@@ -45,7 +46,8 @@ def _arguments(provider: str, settings: Settings) -> dict[str, Any]:
         # Without num_ctx the server picks a window, and may cut a longer prompt without a word.
         window = settings.context_window or DEFAULT_CONTEXT_WINDOW
         limits = {"num_ctx": window, "num_predict": reply_budget(settings, window)}
-        return arguments | limits | {"client_kwargs": {"timeout": settings.timeout}}
+        hooks = {"event_hooks": {"response": [raise_if_busy]}}
+        return arguments | limits | {"client_kwargs": {"timeout": settings.timeout}, "sync_client_kwargs": hooks}
     if provider in _KEYS and not os.environ.get(_KEYS[provider]):
         if not settings.base_url:
             raise ConfigError(

@@ -37,6 +37,7 @@ settings.load_profile("seeded")
 
 CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 Result = namedtuple("Result", "status out err")
+Raw = namedtuple("Raw", "status content headers", defaults=[None])
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -205,6 +206,8 @@ class Provider(BaseHTTPRequestHandler):
         reply = reply() if callable(reply) else reply
         if reply is ConnectionError:
             return self.connection.close()
+        if isinstance(reply, Raw):
+            return self._send(*reply)
         if isinstance(reply, int):
             return self._send(reply, {"error": {"message": "out of order"}})
         text, is_whole = reply if isinstance(reply, tuple) else (reply, True)
@@ -234,13 +237,12 @@ class Provider(BaseHTTPRequestHandler):
             answer |= {"usage": {"prompt_tokens": 7, "completion_tokens": 3, "total_tokens": 10}}
         return self._send(200, answer | {"model": "m"})
 
-    def _send(self, status, content):
+    def _send(self, status, content, headers=None):
         body = json.dumps(content).encode()
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(body)))
-        if status == 429:
-            self.send_header("Retry-After", "0.01")
+        usual = {"Content-Type": "application/json", "Content-Length": len(body)}
+        for name, value in (usual | ({"Retry-After": 0.01} if status == 429 else {}) | (headers or {})).items():
+            self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 
@@ -256,7 +258,7 @@ class Listener(ThreadingHTTPServer):
 def serve():
     """Start a provider on loopback. A reply is a text, (text, False) if cut off, a status, or a function.
 
-    A dictionary of `name` and `arguments` calls a tool, and ConnectionError hangs up.
+    A dictionary of `name` and `arguments` calls a tool, ConnectionError hangs up, and `serve.Raw` is sent as it is.
     """
     servers = []
 
@@ -268,6 +270,7 @@ def serve():
         servers.append(server)
         return server
 
+    start.Raw = Raw
     yield start
     for server in servers:
         server.shutdown()

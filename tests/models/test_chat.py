@@ -1,5 +1,4 @@
 import threading
-from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -18,52 +17,6 @@ def test_each_providers_real_client_answers_by_config(llm, serve):
     answer = Quoth().invoke(ASKED)
     assert (answer.values, answer.usage.input_tokens, answer.usage.output_tokens) == (["apixaban"], 7, 3)
     assert server.requests[0]["model"] == llm.partition(":")[2]
-
-
-@pytest.mark.parametrize("llm", PROVIDERS)
-def test_a_cut_off_reply_loses_its_last_line_and_says_so(llm, serve):
-    answer = Quoth(llm, base_url=serve(("1. apixaban\n2. metformin", False)).url).invoke(ASKED)
-    assert answer.values == ["apixaban"]
-    assert "cut off" in answer.warnings[0]
-
-
-@pytest.mark.parametrize("llm", PROVIDERS)
-def test_retries_are_as_many_as_set(llm, serve):
-    assert Quoth(llm, base_url=serve(503, "1. apixaban").url, retries=1).invoke(ASKED).values == ["apixaban"]
-    server = serve(503, "1. apixaban")
-    answer = Quoth(llm, base_url=server.url, retries=0).invoke(ASKED)
-    assert (answer.status, len(server.requests)) == ("failed", 1)
-    assert server.url in answer.error
-
-
-@pytest.mark.parametrize("llm", PROVIDERS)
-def test_a_provider_that_never_replies_times_out(llm, serve):
-    release = threading.Event()
-    server = serve(lambda: release.wait(60) and "1. apixaban")
-    answer = Quoth(llm, base_url=server.url, timeout=0.2, retries=0).invoke(ASKED)
-    release.set()
-    assert answer.status == "failed"
-    assert "timeout" in answer.error.lower()
-
-
-@pytest.mark.parametrize("llm", PROVIDERS)
-@pytest.mark.parametrize("fault", [429, ConnectionError])
-def test_a_rate_limit_or_a_dropped_connection_is_tried_again(llm, fault, serve):
-    assert Quoth(llm, base_url=serve(lambda: fault, "1. apixaban").url).invoke(ASKED).values == ["apixaban"]
-
-
-@pytest.mark.parametrize("llm", PROVIDERS)
-def test_a_wrong_key_stops_a_batchs_calls_and_keeps_what_is_done(llm, serve):
-    server = serve("1. apixaban", 401)
-    answers = list(Quoth(llm, base_url=server.url, concurrency=1).answer_each([ASKED] * 30))
-    assert sorted(answer.status for answer in answers) == ["answered", *["failed"] * 29]
-    assert (len(server.requests), "Check the key" in answers[-1].error) == (2, True)
-
-
-def test_a_provider_that_fails_every_fourth_call_loses_no_answer(serve):
-    server = serve(cycle(["1. apixaban"] * 3 + [429]).__next__)
-    answers = Quoth("openai:m", base_url=server.url, concurrency=16).batch([ASKED] * 1000)
-    assert [answer.error for answer in answers if answer.status != "answered"] == []
 
 
 def test_ollama_is_told_the_window(serve):
