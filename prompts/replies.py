@@ -6,20 +6,10 @@ from dataclasses import dataclass, field
 
 from quoth.answers import VERDICTS, AnswerType
 from quoth.prompts.lists import InDocument, json_list, lists, unwrapped, values
+from quoth.prompts.own_words import LABEL, QUOTE_LINE, SAID_IN_PASSING, is_copied, line_from, own_words
 
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$|```", re.MULTILINE)
 _THINKING = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
-_LABEL = re.compile(
-    r"""(?<![^\W_]|["“'])(?:answers?|verdict)[*_]{0,2} ?[:：][*_]{0,2}"""
-    r"""|"answer" ?:(?= ?")|^#+ *(?:final )?answers? *$""",
-    re.I | re.M,
-)
-_SAID_IN_PASSING = re.compile(r"\b(?:the|my) (?:final |correct )?answer is\b:?", re.IGNORECASE)
-_QUOTE_LINE = re.compile(
-    r"^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*[*_]{0,2}(?:quote|extract|excerpt|evidence)(?: ?#?\d+)?[*_]{0,2}:[*_]{0,2}"
-    r"(?:[ \t]*\n(?=[ \t]*[\"“>]))?[ \t>]*(.*)|^[ \t]*>[ \t]*(.*)",
-    re.IGNORECASE | re.MULTILINE,
-)
 _IN_QUOTE_MARKS = re.compile(r'"([^"\n]+)"|“([^“”\n]+)”')
 _ELLIPSIS = re.compile(r"\s*\[?(?:\.\.\.|…)\]?\s*")
 _SOURCE = r"(?:the|this) (?:provided |given )?(?:document|text|passage|record|note|context|information)s?"
@@ -45,6 +35,7 @@ _PRACTICE = re.compile(
     r"[ \t*_-]*(?:A|Answer) ?\d?[*_]*[:.].*$",
     re.IGNORECASE | re.MULTILINE,
 )
+_ALSO_IN_DOCUMENT = "The document holds the same answer line; check that the model did not just repeat it."
 _PRACTICE_PAIRS = 3
 _FEWEST_QUOTED_WORDS = 3
 
@@ -74,38 +65,43 @@ def parse(
     cut_off: bool = False,
 ) -> Claim:
     """Read a reply. `cut_off` says that the provider stopped it, so its last words may be incomplete."""
-    text = _FENCE.sub("", without_thinking(reply.replace("\r\n", "\n")))
-    text = _BOXED.sub(r"\1", text)
+    text = _BOXED.sub(r"\1", _FENCE.sub("", without_thinking(reply.replace("\r\n", "\n"), in_document)))
     if cut_off:
         text = text.rpartition("\n")[0]
     if not (text := text.strip()):
         raise UnreadableError("it is empty")
-    # An "Answer:" inside a quote is the document's word, not the model's.
-    own_words = _QUOTE_LINE.sub(lambda line: _blanked(line[0], in_document), text)
-    labels = list(_LABEL.finditer(own_words))
-    before, after = (text[: labels[-1].start()], own_words[labels[-1].end() :]) if labels else (text, None)
+    unquoted, own = own_words(text, in_document)
+    if own != unquoted and not LABEL.search(own):
+        if type in ("verdict", "choice"):
+            raise UnreadableError("its only answer line is copied from the document")
+        # In a page of questions and answers, that line is the answer.
+        own = unquoted
+    labels = list(LABEL.finditer(own))
+    before, after = (text[: labels[-1].start()], own[labels[-1].end() :]) if labels else (text, None)
     if after is None and cut_off and (reasons_first or type != "spans"):
         raise UnreadableError("it ends before its answer")
-    if type == "spans":
-        listed, last = own_words if after is None else after, reasons_first and after is None
-        several = len(lists(listed)) > 1 and not last
-        return Claim(
-            _spans(listed, in_document, last=last),
-            reasoning=text if reasons_first or several or (labels and before.strip("*#_ \n")) else None,
-            warnings=("The reply held several lists, and only the first was taken.",) * several,
-        )
-    is_option = any(choice.lower().startswith(("conflict", "contradict")) for choice in choices)
-    if type != "free" and not is_option and _CONFLICT.match(own_words if after is None else after):
-        return Claim([], _quotes(text, in_document), text, conflict=True)
-    if type == "free":
-        found = _free(own_words, after, in_document)
-    elif type == "verdict":
-        found = _option(own_words, after, {v: _VERDICT_WORDS[v] for v in choices or VERDICTS})
-    else:
-        found = _option(
-            own_words, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices}, loosely=True
-        )
-    return Claim(found, _quotes(text, in_document), text)
+    try:
+        if type == "spans":
+            listed, last = own if after is None else after, reasons_first and after is None
+            several = len(lists(listed)) > 1 and not last
+            return Claim(
+                _spans(listed, in_document, last=last),
+                reasoning=text if reasons_first or several or (labels and before.strip("*#_ \n")) else None,
+                warnings=("The reply held several lists, and only the first was taken.",) * several,
+            )
+        is_option = any(choice.lower().startswith(("conflict", "contradict")) for choice in choices)
+        if type != "free" and not is_option and _CONFLICT.match(own if after is None else after):
+            return Claim([], _quotes(text, in_document), text, conflict=True)
+        found = _free(own, after, in_document) if type == "free" else _picked(own, after, type, choices)
+    except UnreadableError:
+        if _REFUSAL.match(text.replace("’", "'")):
+            raise UnreadableError("it is a refusal") from None
+        raise
+    lines = [line_from(own, label.start()).strip().casefold() for label in labels]
+    is_in_document = type != "free" and bool(lines) and in_document(lines[-1])
+    if is_in_document and len(set(lines)) > 1:
+        raise UnreadableError("it gives more than one answer, and the last may be copied from the document")
+    return Claim(found, _quotes(text, in_document), text, (_ALSO_IN_DOCUMENT,) * is_in_document)
 
 
 def without_practice(reply: str, cut_off: bool) -> str:
@@ -117,20 +113,11 @@ def without_practice(reply: str, cut_off: bool) -> str:
     return _PRACTICE.sub("", reply, count=_PRACTICE_PAIRS) if len(_PRACTICE.findall(reply)) > 1 else reply
 
 
-def without_thinking(reply: str) -> str:
-    marks = list(_THINKING.finditer(reply))
+def without_thinking(reply: str, in_document: InDocument = lambda words: False) -> str:
+    marks = [mark for mark in _THINKING.finditer(reply) if not is_copied(reply, *mark.span(), in_document)]
     if marks and not marks[-1][1]:
         raise UnreadableError("it ends while the model is still thinking")
     return reply[marks[-1].end() :] if marks else reply
-
-
-def _blanked(line: str, in_document: InDocument) -> str:
-    """A quote line as spaces, but for an answer that the model put at its end."""
-    labels = list(_LABEL.finditer(line))
-    keep = labels[-1].start() if labels else len(line)
-    if not line[:keep].rstrip("* ").endswith(('"', "”")) and in_document(line[keep:].strip('"”* ')):
-        keep = len(line)
-    return " " * keep + line[keep:]
 
 
 def _spans(text: str, in_document: InDocument, *, last: bool) -> list[str]:
@@ -164,7 +151,7 @@ def _unlisted(text: str, in_document: InDocument) -> list[str]:
 
 def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
     if after is None:
-        *_, last = _SAID_IN_PASSING.split(text.strip())
+        *_, last = SAID_IN_PASSING.split(text.strip())
         if last == text.strip() and not (re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)):
             raise UnreadableError('it has no "Answer:" line')
         after = last
@@ -179,13 +166,19 @@ def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
     return [value.removesuffix(".") if len(value.split()) <= 3 and value.count(".") < 3 else value]
 
 
+def _picked(text: str, after: str | None, type: AnswerType, choices: Sequence[str]) -> list[str]:
+    if type == "verdict":
+        return _option(text, after, {verdict: _VERDICT_WORDS[verdict] for verdict in choices or VERDICTS})
+    return _option(text, after, {c: r"\s+".join(map(re.escape, c.rstrip(".").split())) for c in choices}, loosely=True)
+
+
 def _option(text: str, after: str | None, options: dict[str, str], *, loosely: bool = False) -> list[str]:
     if after is not None:
         lines = [after.strip().partition("\n")[0]]
         lines += [_one_named(lines[0], options)] if loosely else []
     else:
         own = text.strip().split("\n")
-        lines = [own[0], own[-1], *(rest.partition("\n")[0] for rest in _SAID_IN_PASSING.split(text)[1:])]
+        lines = [own[0], own[-1], *(rest.partition("\n")[0] for rest in SAID_IN_PASSING.split(text)[1:])]
     found = {value for line in lines for value in _leading_options(line, options)}
     if len(found) != 1:
         raise UnreadableError("it gives more than one answer" if found else "it gives none of the possible answers")
@@ -218,15 +211,15 @@ def _leading_options(line: str, options: dict[str, str]) -> list[str]:
 def _quotes(text: str, in_document: InDocument) -> list[str]:
     """What the reply offers as a quote, and whatever else it has copied from the document."""
     claimed: list[str] = []
-    for line in _QUOTE_LINE.finditer(text):
+    for line in QUOTE_LINE.finditer(text):
         quote = unwrapped(line[1] or line[2] or "")
         if in_document(quote):
             claimed.append(quote)
         elif marked := _marked(quote):
             claimed.extend(marked)
-        elif quote and not _NOTHING.match(quote) and not _LABEL.match(quote):
-            claimed.append(unwrapped(_LABEL.split(quote)[0]))
-    rest = _QUOTE_LINE.sub("", text)
+        elif quote and not _NOTHING.match(quote) and not LABEL.match(quote):
+            claimed.append(unwrapped(LABEL.split(quote)[0]))
+    rest = QUOTE_LINE.sub("", text)
     items = [item for found in lists(rest) for item in found] + rest.split("\n")
     whole_items = {unwrapped(item) for item in items if item.lstrip()[:1] in ('"', "“")}
     for quote in [*_marked(rest), *map(unwrapped, items)]:

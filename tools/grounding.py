@@ -21,9 +21,12 @@ class Grounds:
     def __init__(self, question: str, passages: Sequence[Passage], texts: Sequence[str]) -> None:
         self._question, self._passages, self._texts = question, passages, texts
         self._locators = {number: Locator(texts[number]) for number in {passage.document for passage in passages}}
+        self._held: dict[str, bool] = {}
 
     def holds(self, quote: str) -> bool:
-        return any(self._occurrences(quote))
+        if quote not in self._held:
+            self._held[quote] = any(self._occurrences(quote))
+        return self._held[quote]
 
     def first(self, quote: str) -> Passage | None:
         return next(self._occurrences(quote), None)
