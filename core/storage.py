@@ -4,8 +4,9 @@ import hashlib
 import json
 import logging
 import os
+import secrets
 import shutil
-import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,11 +38,25 @@ def digest(*parts: object) -> str:
 def write_whole(file: Path, content: bytes) -> None:
     """The file appears whole or not at all. For a folder that has one writer at a time."""
     draft = file.with_name(f".{file.name}.partial")
-    with draft.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(file)
+    try:
+        with draft.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def append_whole(file: Path, content: bytes) -> None:
+    """What fits of `content` on a full disk is taken off again, lest a later line be joined to it."""
+    size = file.stat().st_size
+    try:
+        with file.open("ab") as stream:
+            stream.write(content)
+    except OSError:
+        os.truncate(file, size)
+        raise
 
 
 def clear(cache_dir: Path) -> int:
@@ -61,20 +76,30 @@ class Store:
 
     def __init__(self, cache_dir: Path, name: str) -> None:
         self._folder = private_folder(cache_dir, name)
+        self._said: set[str] = set()
 
     def get(self, key: str) -> Any:
         try:
             entry = json.loads((self._folder / f"{key}.json").read_bytes())
+            if entry["format"] > FORMAT:
+                self._warn(f"The cache in {self._folder} has entries of a newer Quoth, which are computed again.")
             return entry["value"] if entry["format"] == FORMAT else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     def put(self, key: str, value: object) -> None:
+        draft = self._folder / f"{secrets.token_hex(8)}.partial"
         try:
             self._folder.mkdir(mode=0o700, exist_ok=True)  # `clear` may have run since the start
-            handle, draft = tempfile.mkstemp(dir=self._folder, suffix=".partial")
-            with os.fdopen(handle, "w", encoding="utf-8") as file:
-                json.dump({"format": FORMAT, "value": value}, file)
-            Path(draft).replace(self._folder / f"{key}.json")
+            draft.touch(mode=0o600)
+            draft.write_text(json.dumps({"format": FORMAT, "value": value}))
+            draft.replace(self._folder / f"{key}.json")
         except OSError as error:
-            logger.warning("Could not write to the cache in %s: %s", self._folder, error.strerror)
+            self._warn(f"Could not write to the cache in {self._folder}: {error.strerror}")
+            with suppress(OSError):
+                draft.unlink()
+
+    def _warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            logger.warning("%s", message)

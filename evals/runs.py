@@ -18,7 +18,7 @@ from quoth.evals.cases import Case
 from quoth.evals.manifest import FORMAT, Manifest
 from quoth.evals.tallies import Scores, total
 from quoth.rows import parse_json, read_text
-from quoth.storage import write_whole
+from quoth.storage import append_whole, write_whole
 
 ANSWERS, MANIFEST, REPEAT = "answers.jsonl", "run.json", "repeat-"
 
@@ -88,8 +88,8 @@ class Run:
         with self._writing:
             is_new, self.lines[str(line.id)] = str(line.id) not in self.lines, line
             if self.folder and is_new:
-                with writing(self.folder), (self.folder / ANSWERS).open("a", encoding="utf-8") as file:
-                    file.write(text)
+                with writing(self.folder):
+                    append_whole(self.folder / ANSWERS, text.encode())
             elif self.folder:
                 _replace(self.folder / ANSWERS, "".join(map(_spelt, self.lines.values())))
 

@@ -21,7 +21,7 @@ from quoth.errors import InputError
 from quoth.retrievers.filters import is_under, plain
 from quoth.retrievers.index.entries import Card, Entry
 from quoth.retrievers.index.folder import Folder
-from quoth.storage import digest
+from quoth.storage import digest, write_whole
 
 _STAMPS = "stamps.json"
 # Some file systems keep times to two seconds, so a file this fresh may change again under the same stamp.
@@ -99,7 +99,7 @@ class Planner:
             self._stamps.pop(card.name, None)
         self._warn_of_twins()
         if self._stamps != before:
-            self._folder.replace(_STAMPS, json.dumps(self._stamps))
+            write_whole(self._folder.path / _STAMPS, json.dumps(self._stamps).encode())
         return self._plan
 
     def _warn_of_twins(self) -> None:

@@ -17,11 +17,12 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
 from quoth.errors import DamagedIndexError, InputError
+from quoth.storage import write_whole
 
 FORMAT = 1
 _MANIFEST = "index.json"
 _GENERATION = r"data-[0-9a-f]{12}"
-_OWN = re.compile(rf"{_GENERATION}|{_MANIFEST}\.partial|(?:writer|draft)\.lock")
+_OWN = re.compile(rf"{_GENERATION}|(?:writer|draft)\.lock")
 
 
 class State(BaseModel):
@@ -121,7 +122,7 @@ class Folder:
             files = sorted(file for file in draft.rglob("*") if file.is_file())
             checksums = {file.relative_to(draft).as_posix(): _checksum(file, flush=True) for file in files}
             manifest = manifest.model_copy(update={"generation": draft.name, "checksums": checksums})
-        self.replace(_MANIFEST, manifest.model_dump_json(indent=2))
+        write_whole(self.path / _MANIFEST, manifest.model_dump_json(indent=2).encode())
         self.tidy(manifest)
         return manifest
 
@@ -129,14 +130,6 @@ class Folder:
         for old in self.path.iterdir():
             if re.fullmatch(_GENERATION, old.name) and old.name != manifest.generation:
                 shutil.rmtree(old, ignore_errors=True)
-
-    def replace(self, name: str, content: str) -> None:
-        draft = self.path / f"{name}.partial"
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path / name)
 
 
 def check_format(found: int, place: str) -> None:

@@ -5,12 +5,14 @@ import pickle
 import shutil
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import chromadb
 from chromadb.config import Settings as ChromaSettings
+from chromadb.errors import InternalError
 
 if TYPE_CHECKING:
     from quoth.models.bert import Vectors
@@ -51,12 +53,22 @@ class Collection:
         return [(id, 1 - distance) for id, distance in zip(found["ids"][0], found["distances"][0], strict=True)]
 
 
+@contextmanager
+def _on_disk() -> Iterator[None]:
+    """Chroma reports a full disk as an error of its own."""
+    try:
+        yield
+    except InternalError as error:
+        raise OSError(f"Chroma failed in {tempfile.gettempdir()}, which may be full: {error}") from error
+
+
 class LocalCollection(Collection):
     """Chroma's embedded client writes to its folder even to read, and two processes cannot share one.
 
     So each works on a copy of its own, which holds vectors and no text.
     """
 
+    @_on_disk()
     def __init__(self, generation: Path | None) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="quoth-"))
         self._clients: list[Any] = []
@@ -68,6 +80,15 @@ class LocalCollection(Collection):
             client.get_collection(_NAME, embedding_function=None) if generation else new_collection(client, _NAME)
         )
 
+    @_on_disk()
+    def put(self, ids: Sequence[str], vectors: "Vectors") -> None:
+        super().put(ids, vectors)
+
+    @_on_disk()
+    def drop(self, ids: Sequence[str]) -> None:
+        super().drop(ids)
+
+    @_on_disk()
     def save(self, generation: Path) -> None:
         self._clients.pop().close()
         _copy(self._folder, generation / _FOLDER)

@@ -1,0 +1,47 @@
+"""What each format's first release stored must open in every later one. Never write these samples again.
+
+The corrections' sample is opened in tests/web/test_desk.py, and the tuned reader's in tests/learning/test_learn.py.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from quoth import Quoth, storage
+
+
+@pytest.mark.parametrize("retriever", ["bm25", "dense"])
+def test_an_index_of_format_1_is_searched_and_added_to(indexed, retriever, cases):
+    shutil.unpack_archive(cases / "index-1.zip", "idx")
+    index = indexed(retriever=retriever).index
+    [hit] = index.search("refunds", 1, filter={"tenant": "acme"})
+    assert (hit.page_content, hit.metadata["page"]) == ("Our own terms\n\nRefunds take 14 days.", 1)
+    assert index.add("Prices rise in May.").documents == 3
+    assert index.search("parking", 1)[0].page_content == "Parking is free."
+
+
+def test_a_run_of_format_2_is_compared(run, cases):
+    result = run("compare", shutil.copytree(cases / "run-2", "old"))
+    assert (result.status, "50.00" in result.out) == (0, True)
+
+
+def test_learned_verdicts_of_format_1_answer(learned_sample):
+    qa = Quoth(learned=learned_sample("tuned"), judge="google/flan-t5-small")
+    answer = qa.invoke({"question": "Is clause P in order?", "document": "The tenant may keep a cat."})
+    assert (answer.values, answer.prompt) == (["no"], "verdicts+learned")
+
+
+def test_a_cache_of_format_1_spares_the_call(cases):
+    shutil.copytree(cases / "cache-1", "cache")
+    settings = {"cache_replies": True, "cache_dir": "cache", "prompt_versions": {"zero_shot": "v1"}}
+    qa = Quoth("ollama:m", base_url="http://127.0.0.1:9", **settings)
+    meter = {"configurable": {"meter": pytest.fail}}
+    assert qa.invoke({"question": "Who?", "document": "Ann."}, meter).values == ["Ann"]
+
+
+def test_an_entry_of_a_newer_cache_is_not_used(write, caplog):
+    write("cache/replies/key.json", json.dumps({"format": storage.FORMAT + 1, "value": "?"}))
+    assert storage.Store(Path("cache"), "replies").get("key") is None
+    assert "a newer Quoth" in caplog.text
