@@ -5,7 +5,7 @@ import logging
 from langchain_core.runnables import Runnable
 
 from quoth.answers import Answer
-from quoth.chains import cascade, reader
+from quoth.chains import reader
 from quoth.chains.job import Job
 from quoth.config import Settings
 from quoth.errors import ConfigError
@@ -52,6 +52,8 @@ class Local:
         return reader.build(self.reader, self.judge, self.learned_judge.decide if self.learned_judge else None)
 
     def cascade(self) -> Runnable[Job, Job]:
+        from quoth.chains import cascade
+
         if not (self._skills or self.learned_judge):
             raise ConfigError("cascade needs a learned model; set learned to a folder that `quoth learn` gave one.")
         alone = reader.build(self.reader, self.judge, self.learned_judge.alone if self.learned_judge else None)

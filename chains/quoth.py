@@ -4,44 +4,44 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
-from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 from langchain_core.runnables.config import get_config_list
-from langchain_core.tools import BaseTool
 
 from quoth.answers import Answer
-from quoth.chains import retrieval, review, strategies, tool
+from quoth.chains import retrieval, strategies, tool
 from quoth.chains.batches import in_order
-from quoth.chains.chat import Chat
 from quoth.chains.citations import Cited, cite
-from quoth.chains.context import Context
-from quoth.chains.demonstrations import selectors_by_type
 from quoth.chains.dispatch import Dispatcher
-from quoth.chains.follow_up import FollowUps
 from quoth.chains.job import Job, build_answer
 from quoth.chains.local import Local
 from quoth.chains.request import Request, check
 from quoth.chains.router import Router
 from quoth.chains.scope import Scope, Sources
-from quoth.chains.toolkit import Toolkit
 from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
 from quoth.documents.examples import ExampleSource, load_examples
 from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
-from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.index.index import NO_INDEX, Conditions, Index
 from quoth.reviews import Review
-from quoth.tools.feedback import FeedbackTool
 from quoth.trace_privacy import guarded
 from quoth.tracing import Step
+
+# What only a chat model, a review or a chat needs is imported on first use, so that one question starts sooner.
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
+
+    from quoth.chains.chat import Chat
+    from quoth.chains.toolkit import Toolkit
+    from quoth.tools.feedback import FeedbackTool
 
 Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
@@ -64,15 +64,13 @@ class Quoth(Runnable[Question, Answer]):
 
     def __init__(
         self,
-        llm: str | BaseChatModel | None = None,
+        llm: "str | BaseChatModel | None" = None,
         *,
         examples: ExampleSource | None = None,
         config: str | Path | None = None,
         embeddings: str | Embeddings | None = None,
         **settings: Any,
     ) -> None:
-        if not isinstance(llm, str | BaseChatModel | None):
-            raise ConfigError(f"llm: expected provider:model or a LangChain chat model, not {type(llm).__name__}.")
         self.settings = load_settings(
             config,
             llm=llm if isinstance(llm, str) else None,
@@ -86,25 +84,25 @@ class Quoth(Runnable[Question, Answer]):
         if not llm and self.settings.base_url:
             raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
         source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
-        labelled = self.examples = [] if source is None else load_examples(source)
-        selectors = selectors_by_type(labelled, self.settings.example_count, self.settings)
+        self.examples = [] if source is None else load_examples(source)
         prompts = self.prompts = PromptLibrary(self.settings.prompt_dir, self.settings.pinned_prompts)
         local = self.local = Local(self.settings, prompts, has_llm=bool(llm))
         self.learned = local.learned
 
-        if selectors and not llm:
+        if self.examples and not llm:
             logging.getLogger("quoth").warning(
                 "Examples are shown to chat models only; the embedded reader does not use them."
             )
 
-        self.feedback_tool = FeedbackTool(reader=local.reader)
-        self._llm = ChatModel(llm, self.settings) if llm else None
-        self._router = Router.of(self.settings, self._llm.name if self._llm else None, selectors.keys(), self.learned)
-        kit = None
-        if self._llm:
-            finder = local.learned_judge.finder if local.learned_judge else None
-            context = Context(self.settings, prompts["briefing"], local.indexer, finder)
-            kit = Toolkit(self._llm, prompts, selectors, self.feedback_tool, context)
+        kit: Toolkit | None = None
+        if llm not in (None, ""):
+            from quoth.chains.outfit import toolkit_for
+
+            kit = toolkit_for(llm, self.examples, prompts, local, self.feedback_tool)
+        self._llm = kit.model if kit else None
+        self._router = Router.of(
+            self.settings, kit.model.name if kit else None, kit.selectors if kit else (), self.learned
+        )
         run = strategies.build(local.strategy(), kit, self.settings.concurrency)
         route = Step[Question, Job](self.prepare, "route")
         retrieve = Step[Job, Job](retrieval.build(lambda: self.index, self.settings))
@@ -123,6 +121,12 @@ class Quoth(Runnable[Question, Answer]):
         if not self._index:
             raise ConfigError(NO_INDEX)
         return self._index
+
+    @cached_property
+    def feedback_tool(self) -> "FeedbackTool":
+        from quoth.tools.feedback import FeedbackTool
+
+        return FeedbackTool(reader=self.local.reader)
 
     @property
     def has_llm(self) -> bool:
@@ -152,6 +156,8 @@ class Quoth(Runnable[Question, Answer]):
 
         `checklist` is a built-in name, a path or a Checklist. A `str` in `record` is text, never a path.
         """
+        from quoth.chains import review
+
         loaded, opened = load_checklist(checklist), Record.of(record)
         jobs = review.prepared(loaded, opened, self.prepare)
 
@@ -179,15 +185,18 @@ class Quoth(Runnable[Question, Answer]):
         documents: Sources = None,
         name: str = tool.NAME,
         description: str = tool.DESCRIPTION,
-    ) -> BaseTool:
+    ) -> "BaseTool":
         """A tool that answers from `documents`, or else the index. The model gives a question and nothing else.
 
         It gets short cited text back, and the Answer is the message's artifact.
         """
         return tool.build(self, Scope.of(documents, filter, has_index=bool(self._index)), name, description)
 
-    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> Chat:
+    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> "Chat":
         """A Runnable from messages to a cited reply, which answers from `documents`, or else the index."""
+        from quoth.chains.chat import Chat
+        from quoth.chains.follow_up import FollowUps
+
         follow_ups = FollowUps(self._llm, self.prompts["follow_up"], self.local.indexer.encoder)
         return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)), follow_ups)
 

@@ -1,42 +1,27 @@
 """The strategies by name, and the step that hands each job to its own."""
 
 from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, get_args
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from quoth.chains import (
-    all_questions,
-    analogical,
-    cot,
-    feedback,
-    few_shot,
-    implicit_rag,
-    keyphrases,
-    label_induced,
-    vote,
-    zero_shot,
-)
 from quoth.chains.job import Job
-from quoth.chains.toolkit import Toolkit
+from quoth.config import Voter
 from quoth.tracing import BatchStep
 
-_FOR_CHAT_MODELS = {
-    "zero_shot": zero_shot.build,
-    "few_shot": few_shot.build,
-    "feedback": feedback.build,
-    "label_induced": label_induced.build,
-    "cot": cot.build,
-    "implicit_rag": implicit_rag.build,
-    "analogical": analogical.build,
-    "all_questions": all_questions.build,
-}
+if TYPE_CHECKING:
+    from quoth.chains.toolkit import Toolkit
 
 
-def build(reader: Runnable[Job, Job], kit: Toolkit | None, concurrency: int) -> Runnable[Job, Job]:
-    """With no `kit`, there is only the reader."""
+def build(reader: Runnable[Job, Job], kit: "Toolkit | None", concurrency: int) -> Runnable[Job, Job]:
+    """With no `kit`, there is only the reader. Any other strategy is built by the module of its name."""
     strategies = {"reader": reader}
     if kit:
-        strategies |= {name: build(kit) for name, build in _FOR_CHAT_MODELS.items()}
+        from quoth.chains import keyphrases, vote
+
+        names = [name for name in (*get_args(Voter), "all_questions") if name != "reader"]
+        strategies |= {name: import_module(f"quoth.chains.{name}").build(kit) for name in names}
         strategies["vote"] = vote.build(strategies, kit.context.settings)
         strategies["keyphrases"] = keyphrases.build(strategies, kit.prompts["keyphrases"])
     return BatchStep("run_strategy", lambda jobs, configs: _run(strategies, jobs, configs, concurrency))

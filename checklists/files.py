@@ -17,9 +17,9 @@ from quoth.checklists.nodes import Node
 from quoth.config import STRATEGIES
 from quoth.documents.dates import Period
 from quoth.errors import InputError, at, one_of, unknown
-from quoth.rows import read_text
+from quoth.rows import MAX_WRITTEN_BYTES, read_text
 
-MAX_BYTES, MAX_QUESTIONS = 1_000_000, 500
+MAX_QUESTIONS = 500
 _FOLDER = Path(__file__).parent
 _FIELDS = ("name", "version", "description", "role", "definitions", "abbreviations", "questions", "decision")
 _VERDICT_FIELDS = ("if_silent", "statement", "unless", "opposites", "parts")
@@ -41,13 +41,13 @@ def load_checklist(source: str | os.PathLike[str] | Checklist) -> Checklist:
         file = _FOLDER / f"{source.lower()}.yaml"
     elif not file.suffix and not os.path.exists(file):  # noqa: PTH110 (Path raises on a long name)
         raise InputError(f"{unknown('checklist', str(source), built_in())} Or give the path of a YAML file.")
-    return parse_checklist(read_text(file, max_bytes=MAX_BYTES), str(file), file.stem)
+    return parse_checklist(read_text(file, max_bytes=MAX_WRITTEN_BYTES), str(file), file.stem)
 
 
 def parse_checklist(text: str, place: str, name: str) -> Checklist:
     """`place` is for messages, and `name` serves if the text gives none."""
-    if len(text) > MAX_BYTES:
-        raise InputError(f"{place}: larger than the limit of {MAX_BYTES // 1_000_000} MB.")
+    if len(text) > MAX_WRITTEN_BYTES:
+        raise InputError(f"{place}: larger than the limit of {MAX_WRITTEN_BYTES // 1_000_000} MB.")
     return replace(_checklist(nodes.read(text, place), name, hashlib.sha256(text.encode()).hexdigest()[:12]), text=text)
 
 

@@ -7,8 +7,7 @@ import yaml
 
 from quoth.documents.files import check_encodable
 from quoth.errors import InputError, at, unknown
-
-MAX_NODES, MAX_DEPTH = 50_000, 40
+from quoth.yaml_files import composed
 
 
 @dataclass(frozen=True)
@@ -65,33 +64,14 @@ class Node:
 
 
 def read(text: str, source: str) -> Node:
-    remaining = MAX_NODES
-
-    def convert(node: yaml.Node, depth: int) -> Node:
-        nonlocal remaining
+    def convert(node: yaml.Node) -> Node:
         place = f"{source}, line {node.start_mark.line + 1}"
-        # Aliases let a few lines stand for millions of nodes, or for themselves.
-        if (remaining := remaining - 1) < 0 or depth > MAX_DEPTH:
-            raise InputError(f"{place}: past the limit of {MAX_NODES:,} values or {MAX_DEPTH} levels of nesting.")
         if isinstance(node, yaml.MappingNode):
-            return Node(place, [(convert(k, depth + 1), convert(v, depth + 1)) for k, v in node.value], True)
+            return Node(place, [(convert(key), convert(value)) for key, value in node.value], True)
         if isinstance(node, yaml.SequenceNode):
-            return Node(place, [convert(item, depth + 1) for item in node.value])
+            return Node(place, list(map(convert, node.value)))
         return Node(place, "" if node.tag.endswith(":null") else node.value)
 
-    try:
-        # Text pasted from a page or a word processor brings no-break spaces, which YAML does not take for spaces.
-        root = yaml.compose(text.replace("\u00a0", " "), yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Text that holds ? or : or a comma needs quote marks." * (
-            "?" in str(error.problem) or "mapping values" in str(error.problem)
-        )
-        raise InputError(f"{source}{line}: not valid YAML: {error.problem}.{hint}") from error
-    except yaml.YAMLError as error:
-        raise InputError(f"{source}: not valid YAML: {' '.join(str(error).split())}") from error
-    except RecursionError:
-        raise InputError(f"{source}: past the limit of {MAX_DEPTH} levels of nesting.") from None
-    if root is None:
+    if (root := composed(text, source)) is None:
         raise InputError(f"{source}: the checklist is empty.")
-    return convert(root, 0)
+    return convert(root)

@@ -1,9 +1,11 @@
 """The commands, and the exit statuses: 0 done, 1 some answer failed, 2 bad input or configuration."""
 
+import atexit
 import gc
 import io
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -24,7 +26,7 @@ from quoth.cli import (
     serve,
 )
 from quoth.cli.terminal import printable
-from quoth.errors import QuothError
+from quoth.errors import QuothError, cause_of
 
 _INTERRUPTED = 130
 
@@ -64,20 +66,29 @@ def _root(
 def main() -> None:
     # transformers is imported by LangChain where it is installed, and advises on things that are not in use.
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-    # By default the collector keeps walking over everything that LangChain has imported.
+    # Quoth has its own limit on pixels, and its own message.
+    warnings.filterwarnings("ignore", "Image size")
+    # By default the collector keeps walking over everything that LangChain has imported, and again at exit.
     gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # A thread whose socket is ready otherwise waits 5 ms for each turn, and a call to a provider takes many.
     sys.setswitchinterval(0.001)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="quoth")
+        try:
+            app(prog_name="quoth")
+        finally:
+            sys.stdout.flush()
     except QuothError as error:
         print(f"quoth: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    except OSError as error:
+        print(f"quoth: {printable(str(error.filename or 'the output'))}: {cause_of(error)}.", file=sys.stderr)
+        # Python would try to flush the output again, and print a traceback.
+        os._exit(2)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
             # Python would otherwise wait for the questions that are still being answered.
-            sys.stdout.flush()
             os._exit(_INTERRUPTED)
         raise

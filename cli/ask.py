@@ -1,10 +1,9 @@
 """`quoth ask`."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,7 +12,6 @@ from quoth.cli import options, outputs, pairs, terminal
 from quoth.config import load_settings
 from quoth.errors import InputError, at, one_of
 from quoth.progress import counted
-from quoth.rows import json_rows, known_fields
 
 _EXAMPLE = 'as in: quoth ask "Who signed?" contract.txt'
 
@@ -27,7 +25,7 @@ def ask(
     choice: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="An option to pick from; repeat it.")] = None,
     batch: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="JSON Lines of questions. Prints one JSON answer a line."),
+        typer.Option(metavar="FILE", help="Questions, as JSON Lines or CSV. Prints one JSON answer a line."),
     ] = None,
     strategy: options.Strategy = None,
     examples: options.Examples = None,
@@ -64,6 +62,7 @@ def ask(
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
+    from quoth.cli.batch import questions
     from quoth.cli.trace import printing
     from quoth.documents import load_all
     from quoth.retrievers.filters import Filter, both
@@ -87,9 +86,9 @@ def ask(
     asked = []
     if batch:
         rows = []
-        for place, fields in json_rows(batch):
+        for place, fields in questions(batch, shared, documents):
             with at(place):
-                request = qa.prepare(_completed(fields, shared, documents, batch.parent)).request
+                request = qa.prepare(fields).request
                 # A row may narrow the command's filter, and never widen it.
                 rows.append(replace(request, filter=both(conditions, request.filter)))
         for row, (answer, sources) in enumerate(
@@ -116,15 +115,3 @@ def ask(
 
         outputs.write(html, answers_html(asked))
     raise typer.Exit(int(any(answer.status == "failed" for answer, _ in asked)))
-
-
-def _completed(fields: Mapping[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path) -> dict[str, Any]:
-    """A row, with the command's flags and files for whatever it leaves out."""
-    row = {key: value for key, value in fields.items() if value is not None}
-    given = {key.strip().lower(): value for key, value in row.items()}
-    if not given.keys() & {"document", "documents"}:
-        if not isinstance(path := known_fields(row, ["path"]).get("path", ""), str):
-            raise InputError("`path` must be text.")
-        if path or documents:
-            row["documents"] = [folder / path] if path else documents
-    return {key: value for key, value in shared.items() if key not in given} | row

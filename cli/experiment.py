@@ -10,6 +10,7 @@ import typer
 from quoth.cli import figures, options, outputs, spending
 from quoth.cli.terminal import printable
 from quoth.errors import InputError, unknown
+from quoth.rows import from_home
 
 if TYPE_CHECKING:
     from quoth.evals.experiments import Experiment
@@ -101,5 +102,5 @@ def _by_name(plan: "Experiment", flags: Sequence[str]) -> dict[str, Path]:
             raise InputError(unknown("data", name, plan.data))
         if twice := found.keys() & keys:
             raise InputError(f"two files are given for {min(twice)}; name each, as in {keys[0]}={path}.")
-        found |= dict.fromkeys(keys, Path(path).expanduser())
+        found |= dict.fromkeys(keys, from_home(path))
     return found

@@ -14,7 +14,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from quoth.answers import TYPES, AnswerType
 from quoth.errors import ConfigError, InputError, nearest, unknown
-from quoth.rows import read_text
+from quoth.rows import MAX_WRITTEN_BYTES, from_home, read_text
 
 Voter = Literal["reader", "zero_shot", "few_shot", "feedback", "label_induced", "cot", "analogical", "implicit_rag"]
 Strategy = Literal["auto", Voter, "all_questions", "vote"]
@@ -137,7 +137,7 @@ class Settings(BaseModel):
     @field_validator(*_PATHS)
     @classmethod
     def _expand_home(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser()
+        return path and from_home(path)
 
     @field_validator("as_of", mode="before")
     @classmethod
@@ -188,14 +188,16 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
 
 def _from_file(file: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(read_text(file, may_be_empty=True))
+        values = tomllib.loads(read_text(file, max_bytes=MAX_WRITTEN_BYTES, may_be_empty=True))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{file}: not valid TOML: {error}.") from error
+    except (RecursionError, ValueError):
+        raise ConfigError(f"{file}: not usable TOML: it is nested too deeply or holds too long a number.") from None
     except InputError as error:
         raise ConfigError(str(error)) from error
     for name in _PATHS:
         if isinstance(values.get(name), str):
-            values[name] = file.parent / Path(values[name]).expanduser()
+            values[name] = file.parent / from_home(values[name])
     return values
 
 

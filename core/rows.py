@@ -1,8 +1,9 @@
-"""Reading users' text files, and rows from JSON Lines and CSV, each with its place for messages."""
+"""Reading users' text files, and rows from JSON Lines and CSV with their places for messages."""
 
 import csv
 import io
 import json
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,9 @@ from typing import Any, NamedTuple
 from quoth.errors import InputError, at, nearest, unknown
 
 MAX_FILE_BYTES = 500_000_000
+# For files that people write: settings, checklists, prompts and experiments.
+MAX_WRITTEN_BYTES = 1_000_000
+_LINES_ABOVE_HEADER = 100
 
 
 class Row(NamedTuple):
@@ -18,20 +22,30 @@ class Row(NamedTuple):
     fields: Mapping[str, Any]
 
 
+def from_home(path: str | os.PathLike[str]) -> Path:
+    """With ~ spelt out. `Path.expanduser` raises for a name that only begins with one, such as ~notes."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_text(path: Path, *, max_bytes: int = MAX_FILE_BYTES, may_be_empty: bool = False) -> str:
     """The text of a UTF-8 file, with line ends as "\\n"."""
     form = '"CSV UTF-8"' if path.suffix.lower() == ".csv" else "plain text in UTF-8"
     not_text = f"{path}: not UTF-8 text; save it as {form}."
+    too_large = f"{path}: larger than the limit of {max_bytes // 1_000_000} MB."
     try:
         if path.stat().st_size > max_bytes:
-            raise InputError(f"{path}: larger than the limit of {max_bytes // 1_000_000} MB.")
-        text = path.read_text(encoding="utf-8-sig")
+            raise InputError(too_large)
+        with path.open(encoding="utf-8-sig") as stream:
+            # A pipe has no size, and may have no end.
+            text = stream.read(-1 if path.is_file() else max_bytes + 1)
     except OSError as error:
         raise InputError(f"{path}: {(error.strerror or str(error)).lower()}.") from error
     except ValueError as error:
         raise InputError(not_text) from error
     if "\0" in text:
         raise InputError(not_text)
+    if len(text) > max_bytes:
+        raise InputError(too_large)
     if not text.strip() and not may_be_empty:
         raise InputError(f"{path}: the file is empty.")
     return text
@@ -64,6 +78,10 @@ def known_fields(fields: Mapping[Any, Any], known: Collection[str]) -> dict[str,
         if guess and abs(len(name) - len(guess)) <= 1:
             raise InputError(unknown("field", key, [guess]))
     return kept
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in (".csv", ".tsv")
 
 
 def json_rows(path: Path, read: Callable[[Path], str] = read_text) -> Iterator[Row]:
@@ -105,7 +123,7 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _find_header(path: Path, lines: list[str], required: Sequence[Collection[str]]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1], 1):
         for separator in ",;\t|":
             header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
             if any(set(columns) <= set(header) for columns in required):

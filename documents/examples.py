@@ -11,7 +11,7 @@ from typing import Any
 from quoth.answers import TYPES, VERDICTS, AnswerType
 from quoth.documents.files import check_encodable, load
 from quoth.errors import InputError, at, one_of
-from quoth.rows import Row, csv_rows, json_rows, known_fields
+from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields
 
 _FIELDS = ("id", "question", "document", "path", "answers", "type", "evidence", "choices")
 
@@ -47,10 +47,9 @@ def placed_examples(source: ExampleSource, of_record: OfRecord | None = None) ->
     """Each with its file and line."""
     if isinstance(source, str | PathLike):
         file = Path(source)
-        is_table = file.suffix.lower() in (".csv", ".tsv")
-        rows = csv_rows(file, ("question", "answers"), ("type", "answers")) if is_table else json_rows(file)
+        rows = csv_rows(file, ("question", "answers"), ("type", "answers")) if is_table(file) else json_rows(file)
         for row in rows:
-            yield from _examples(row, file.parent, is_table, of_record)
+            yield from _examples(row, file.parent, is_table(file), of_record)
     else:
         for number, given in enumerate(source, 1):
             place = f"example {number}"
@@ -60,11 +59,11 @@ def placed_examples(source: ExampleSource, of_record: OfRecord | None = None) ->
                 yield from _examples(Row(place, given), Path(), False, of_record)
 
 
-def _examples(row: Row, folder: Path, is_table: bool, of_record: OfRecord | None) -> Iterable[tuple[str, Example]]:
+def _examples(row: Row, folder: Path, in_table: bool, of_record: OfRecord | None) -> Iterable[tuple[str, Example]]:
     if of_record and _is_record(row.fields):
         return of_record(row.place, row.fields, folder)
     with at(row.place):
-        return [(row.place, example_of(row.fields, folder, is_table))]
+        return [(row.place, example_of(row.fields, folder, in_table))]
 
 
 def _is_record(given: object) -> bool:
@@ -72,7 +71,7 @@ def _is_record(given: object) -> bool:
     return "labels" in names and "question" not in names
 
 
-def example_of(given: Mapping[str, Any], folder: Path = Path(), is_table: bool = False) -> Example:
+def example_of(given: Mapping[str, Any], folder: Path = Path(), in_table: bool = False) -> Example:
     if not isinstance(given, Mapping):
         raise InputError("expected a dictionary with a question, a document and answers.")
     # A column of the user's own, such as `tile`, is not taken for a misspelt title.
@@ -85,7 +84,7 @@ def example_of(given: Mapping[str, Any], folder: Path = Path(), is_table: bool =
     if "path" in fields and "document" not in fields:
         fields["document"] = load(folder / _text(fields, "path")).page_content
     answers, evidence, choices = (
-        texts_of(fields.get(name, []), name, is_table) for name in ("answers", "evidence", "choices")
+        texts_of(fields.get(name, []), name, in_table) for name in ("answers", "evidence", "choices")
     )
     type = one_of("type", fields["type"], TYPES) if "type" in fields else None
     if type == "verdict":
@@ -114,12 +113,12 @@ def _text(fields: Mapping[str, Any], name: str) -> str:
     return text
 
 
-def texts_of(given: object, name: str, is_table: bool = False) -> tuple[str, ...]:
+def texts_of(given: object, name: str, in_table: bool = False) -> tuple[str, ...]:
     """A list, or one value alone. In a table's cell, a list is JSON or one value a line."""
-    if is_table and isinstance(given, str):
+    if in_table and isinstance(given, str):
         try:
             given = json.loads(given) if given.lstrip().startswith("[") else given.split("\n")
-        except ValueError:
+        except (ValueError, RecursionError):
             raise InputError(f'`{name}` is not a JSON list, such as ["one", "two"].') from None
     items = given if isinstance(given, list | tuple) else [given]
     if not all(isinstance(item, str | int | float) for item in items):

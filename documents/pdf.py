@@ -16,8 +16,10 @@ from quoth.documents import forms, ocr
 from quoth.documents.layout import Box, Piece, as_placed, as_written
 from quoth.documents.pages import Page, check_page_count
 from quoth.documents.pdf_page import Drawings, PdfPage, first_line
+from quoth.documents.pdf_streams import check_streams
 from quoth.documents.symbols import EMPTY_BOXES, TICKED, TICKS, UNTICKED
 from quoth.errors import InputError
+from quoth.progress import counted
 
 # PDFium is not thread-safe, even across different files.
 _LOCK = threading.Lock()
@@ -25,6 +27,7 @@ _DAMAGED = Page("", fault="the page is damaged")
 # A fax header, a stamp or a page number has fewer characters than this.
 _SMALL_TEXT_LAYER = 300
 _PREVIEW_PIXELS = 500_000
+_MANY_PAGES = 200
 _MARKS = frozenset(f"xX✗✘{TICKS}")
 _CAUSES = {
     raw.FPDF_ERR_PASSWORD: "the PDF is locked with a password; save a copy without one.",
@@ -41,13 +44,15 @@ class _Scan(NamedTuple):
 
 def read_pdf(file: Path) -> tuple[list[Page], list[str]]:
     """The pages, and what else the file holds that was not read."""
+    check_streams(file)
     with _opened(file) as (pdf, form):
         with _LOCK:
             count, attachments = len(pdf), pdf.count_attachments()
             if pdf.get_formtype() == raw.FORMTYPE_XFA_FULL:
                 raise InputError("it is an XFA form, which only Adobe Reader shows; print it to a new PDF there.")
         check_page_count(count)
-        found = [_first_look(pdf, form, index) for index in range(count)]
+        indexes = counted(range(count), count, f"Reading {file.name}") if count >= _MANY_PAGES else range(count)
+        found = [_first_look(pdf, form, index) for index in indexes]
         pages = [page if isinstance(page, Page) else _DAMAGED for page in found]
         scans = [(index, scan) for index, scan in enumerate(found) if isinstance(scan, _Scan)]
         for index, scan in ocr.with_progress(scans, len(scans), file.name):

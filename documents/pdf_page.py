@@ -143,7 +143,9 @@ class PdfPage:
             box = self._box(edges.left, edges.bottom, edges.right, edges.top)
             if text in EMPTY_BOXES:
                 box = self._box(*self._text.get_charbox(index))
-            yield _Character(text, box._replace(bottom=max(box.bottom, box.top + 1)), starts_line, follows_space)
+            if box.bottom < box.top + 1:
+                box = box._replace(bottom=box.top + 1)
+            yield _Character(text, box, starts_line, follows_space)
             starts_line = follows_space = False
 
     def _box(self, left: float, bottom: float, right: float, top: float) -> Box:

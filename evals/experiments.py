@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from quoth.config import Settings
@@ -16,7 +15,7 @@ from quoth.evals.comparison import TOO_FEW, Series, compare
 from quoth.evals.datasets import name_of
 from quoth.evals.evaluation import Data, Evaluation
 from quoth.evals.runs import Run
-from quoth.rows import read_text
+from quoth.yaml_files import read_yaml
 
 BUILT_IN = Path(__file__).with_name("papers")
 
@@ -146,12 +145,10 @@ def load(name: str) -> Experiment:
     if name not in built_in() and not Path(name).suffix:
         raise InputError(unknown("experiment", name, built_in()))
     file = built_in().get(name, Path(name))
-    text = read_text(file)
+    fields = read_yaml(file)
     with at(str(file)):
         try:
-            found = Experiment.model_validate(yaml.safe_load(text))
-        except yaml.YAMLError as error:
-            raise InputError(f"not valid YAML: {' '.join(str(error).split())}") from error
+            found = Experiment.model_validate(fields)
         except ValidationError as error:
             fault = error.errors()[0]
             place = ", ".join(f"item {part + 1}" if isinstance(part, int) else part for part in fault["loc"])

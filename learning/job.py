@@ -28,6 +28,7 @@ from quoth.learning.verdicts.job import Studied, learn_verdicts
 from quoth.models.conversion import identity
 from quoth.models.learned import Routing, Skill, question_key
 from quoth.prompts import PromptLibrary
+from quoth.rows import from_home
 from quoth.storage import digest, write_whole
 from quoth.web.learning import learning_html
 
@@ -80,7 +81,7 @@ def learn(
         if loaded.precision and not checked.judged:
             raise InputError("a precision is for verdicts and choices, and there are none to learn from.")
     briefs = {question_key(item.text): item.brief for item in questions.questions} if questions else {}
-    folder = Folder(Path(out).expanduser())
+    folder = Folder(from_home(out))
     with folder.opened():
         return _Job(checked, briefs, folder, loaded, began, began + 60 * minutes).run(passes, chat, max_calls)
 

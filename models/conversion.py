@@ -13,6 +13,7 @@ from filelock import FileLock
 from quoth.errors import ConfigError, at
 from quoth.models.hub import checkpoint
 from quoth.progress import activity
+from quoth.rows import from_home
 from quoth.storage import digest, private_folder
 
 FORMAT = 1
@@ -21,7 +22,7 @@ _MANIFEST = "quoth.json"
 
 def identity(name: str) -> str:
     """Names a model's weights. A folder's files count too, because its user may train it again."""
-    folder = Path(name).expanduser()
+    folder = from_home(name)
     if not folder.is_dir():
         return name
     stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]

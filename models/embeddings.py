@@ -5,11 +5,11 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, UnavailableError, cause_of
+from quoth.rows import from_home
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -71,7 +71,7 @@ class Embedder:
 
 def local_name(model: str) -> str:
     """A folder is known by its weights, because its user may move it or train it again."""
-    folder = Path(model).expanduser()
+    folder = from_home(model)
     if not folder.is_dir():
         return model
     weights = hashlib.sha256()

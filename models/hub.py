@@ -5,6 +5,7 @@ from pathlib import Path
 
 from quoth.errors import ConfigError
 from quoth.progress import activity
+from quoth.rows import from_home
 
 # Safetensors only: the other weight formats are pickles, which run code when loaded.
 _FILES = ["*.json", "*.safetensors", "spiece.model"]
@@ -12,7 +13,7 @@ _FILES = ["*.json", "*.safetensors", "spiece.model"]
 
 def checkpoint(name: str, setting: str = "reader") -> Path:
     """The folder that holds the model that `setting` names. The network is used only if it is not on this machine."""
-    folder = Path(name).expanduser()
+    folder = from_home(name)
     if not folder.is_dir():
         folder = _cached(name, setting) or _download(name, setting)
     if missing := _missing(folder):

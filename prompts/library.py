@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from string import Formatter
 
 import yaml
 
 from quoth.errors import ConfigError, InputError, at, unknown
-from quoth.rows import read_text
+from quoth.yaml_files import read_yaml
 
 BUILT_IN = Path(__file__).parent
 # A template that drops one of these would run, and answer something that was not asked.
@@ -66,8 +67,8 @@ def _load(name: str, folder: Path | None, pin: str | None) -> Prompt:
     version = pin or max(own or built_in, key=lambda v: ([int(n) for n in re.findall(r"\d+", v)], v))
     if version not in files:
         raise ConfigError(f"prompt_versions: {name} has no version {version!r}; use {' or '.join(sorted(files))}.")
-    first = _read(built_in["v1"])
-    parts = _read(files[version])
+    first = _published(built_in["v1"])
+    parts = _read(files[version]) if version in own else _published(files[version])
     with at(str(files[version])):
         for part, template in parts.items():
             if part not in first:
@@ -78,11 +79,14 @@ def _load(name: str, folder: Path | None, pin: str | None) -> Prompt:
     return Prompt(f"{name}@{version}{'+custom' if version in own and version in built_in else ''}", first | parts)
 
 
+@cache
+def _published(file: Path) -> dict[str, str]:
+    return dict(yaml.load(file.read_bytes(), yaml.CSafeLoader))
+
+
 def _read(file: Path) -> dict[str, str]:
     try:
-        parts = yaml.safe_load(read_text(file))
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{file}: not valid YAML: {' '.join(str(error).split())}") from error
+        parts = read_yaml(file)
     except InputError as error:
         raise ConfigError(str(error)) from error
     if not isinstance(parts, dict) or not all(isinstance(template, str) for template in parts.values()):

@@ -44,7 +44,10 @@ def both(one: Filter | None, other: Filter | None) -> Filter | None:
 
 def plain(value: Any) -> Any:
     """As JSON holds it: a date, a path or a UUID becomes text."""
-    return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="null")
+    try:
+        return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="null")
+    except UnicodeEncodeError:
+        raise InputError("a name in the filter or metadata holds a broken character.") from None
 
 
 def _all(conditions: object, depth: int) -> Test:

@@ -53,6 +53,23 @@ def test_a_batch_keeps_its_order_and_flags_fill_what_rows_leave_out(run, serve):
 
 
 @pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '\ufeff{"ID": "7", "Question": "Which?", "path": "notes.txt", "choices": ["a, b", "c"]}\r\n\r\n'),
+        ("a.csv", 'id,question,path,choices\n7,Which?,notes.txt,"[""a, b"", ""c""]"\n'),
+        (
+            "a.CSV",
+            '\ufeffOur questions\r\n;;;\r\nID;Question;PATH;Choices\r\n7;Which?;notes.txt ;"a, b\r\nc"\r\n;;;\r\n',
+        ),
+    ],
+)
+def test_a_batch_as_people_save_it_gives_the_same_answers(name, content, run, serve):
+    Path(name).write_text(content, newline="")
+    result = run("ask", "--batch", name, "--llm", "openai:m", "--base-url", serve("Answer: a, b").url)
+    assert [json.loads(result.out)[key] for key in ("id", "question", "values")] == ["7", "Which?", ["a, b"]]
+
+
+@pytest.mark.parametrize(
     ("row", "message"),
     [
         ('{"question": "Who', "not valid JSON"),
@@ -91,6 +108,9 @@ def test_a_broken_line_stops_a_batch_before_any_call(row, message, run, serve):
         (["Who?", "notes.txt", "--config", "bad.toml"], "bad.toml: timout: unknown setting"),
         (["Who?", "notes.txt", "--examples", "gone.jsonl"], "gone.jsonl: no such file"),
         (["Who?", "notes.txt", "--llm", "openai:m"], "OPENAI_API_KEY"),
+        (["Who?", "/dev/zero"], "/dev/zero: not UTF-8"),
+        (["Who?", "notes.txt", "--config", "deep.toml"], "nested too deeply"),
+        (["--batch", "header.csv"], "header.csv: there are no questions"),
         (["--batch", "empty.txt"], "empty.txt: the file is empty"),
     ],
 )
@@ -98,6 +118,8 @@ def test_bad_input_exits_2_with_one_message(arguments, message, run):
     Path("empty.txt").write_text("\n")
     Path("binary.txt").write_bytes(b"\xff\xfe\x00")
     Path("bad.toml").write_text("timout = 3")
+    Path("deep.toml").write_text("routes = " + "[" * 5000)
+    Path("header.csv").write_text("question,document\n")
     Path("folder").mkdir()
     result = run("ask", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)

@@ -51,3 +51,7 @@ def test_a_fault_in_a_variable_is_named(name, message, monkeypatch):
 def test_every_setting_is_documented(root):
     page = (root / "docs/settings.md").read_text()
     assert [name for name in Settings.model_fields if f"| `{name}` |" not in page] == []
+
+
+def test_a_name_that_only_begins_with_a_tilde_is_an_ordinary_path():
+    assert load_settings(examples="~no such user/a.csv").examples == Path("~no such user/a.csv")

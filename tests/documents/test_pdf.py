@@ -1,4 +1,6 @@
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -7,6 +9,7 @@ from quoth.documents import load
 from quoth.documents.pages import page_at
 from quoth.documents.sentences import sentences
 from quoth.errors import InputError
+from quoth.tools import locate
 
 
 def text_of(pdf):
@@ -43,6 +46,11 @@ def test_a_table_row_with_wrapped_cells_is_one_line(pdf):
     )
     second = pdf.text("Iron", y=215) + pdf.text("40", 120, 215) + pdf.text("Low", 220, 215)
     assert text_of(pdf.page(first + second)) == "White blood cells | 12,000 per uL | Above range\nIron | 40 | Low"
+
+
+def test_ligatures_are_found_by_their_letters(pdf):
+    text = text_of(pdf.page(pdf.text(r"The \256nal re\257ux test.")))
+    assert locate("the final reflux test.", text) == (0, len(text))
 
 
 def test_a_raised_digit_does_not_join_the_number_before_it(pdf):
@@ -157,6 +165,14 @@ def test_a_pdf_that_is_cut_short_says_that_it_is_damaged(pdf):
     Path("cut.pdf").write_bytes(pdf.page(pdf.text("One.")).save().read_bytes()[:200])
     with pytest.raises(InputError, match=r"cut\.pdf: the PDF is damaged"):
         load("cut.pdf")
+
+
+@pytest.mark.parametrize(("entries", "is_refused"), [("", True), ("/Subtype /Image", False)])
+def test_a_stream_that_unpacks_past_the_limit_is_refused_unless_it_is_a_picture(pdf, entries, is_refused, monkeypatch):
+    monkeypatch.setattr("quoth.documents.pdf_streams.MAX_STREAM_BYTES", 1_000_000)
+    pdf.page(pdf.text("One.")).add(f"{entries}/Filter/FlateDecode", zlib.compress(bytes(1_000_001)))
+    with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB") if is_refused else nullcontext():
+        assert text_of(pdf) == "One."
 
 
 def test_too_many_pages_are_refused(pdf):

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from quoth.prompts.replies import UnreadableError, parse
 from quoth.tools import locate
@@ -45,6 +47,18 @@ def read(reply, type="spans", **options):
 )
 def test_every_spelling_of_a_list_gives_its_items(reply):
     assert read(reply).values == ["apixaban", "metformin"]
+
+
+@given(
+    st.lists(st.sampled_from(["apixaban", "2.5 mg", "Portland, Oregon", "Gate 2", "May"]), min_size=1, unique=True),
+    st.sampled_from(["{n}. ", "{n}) ", "({n}) ", "- ", "* ", "• "]),
+    st.sampled_from(["{}", "**{}**", '"{}"', "`{}`", "{}."]),
+    st.sampled_from(["\n", "\r\n", "\n\n"]),
+    st.sampled_from(["{}", "Here they are:\n{}", "Answer:\n{}\n\nAnything else?", "```\n{}\n```"]),
+)
+def test_a_list_survives_any_mix_of_marks_emphasis_and_chatter(items, mark, emphasis, gap, frame):
+    lines = [mark.format(n=n) + emphasis.format(item) for n, item in enumerate(items, 1)]
+    assert read(frame.format(gap.join(lines))).values == items
 
 
 @pytest.mark.parametrize("value", ["Portland, Oregon", "Go to Gate 2. Wait there", "2.5 mg", "the U.S."])

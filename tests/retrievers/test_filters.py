@@ -15,6 +15,11 @@ HELD = {
 }
 
 
+def test_a_broken_character_in_a_name_is_bad_input():
+    with pytest.raises(QuothError, match="broken character"):
+        Filter.of({"ten\ud800ant": "a"})
+
+
 @pytest.mark.parametrize(
     ("given", "expected"),
     [

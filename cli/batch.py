@@ -1,0 +1,42 @@
+"""The questions of `ask --batch`, from JSON Lines or CSV."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from quoth.documents.examples import texts_of
+from quoth.errors import InputError, at
+from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields, parse_json
+
+
+def questions(file: Path, shared: dict[str, Any], documents: list[Any]) -> Iterator[Row]:
+    """Each row, with the command's flags and files for whatever it leaves out."""
+    place = None
+    for place, fields in csv_rows(file, ["question"], ["type"]) if is_table(file) else json_rows(file):
+        with at(place):
+            own = {name: _from_cell(name, cell) for name, cell in fields.items()} if is_table(file) else fields
+            completed = _completed(own, shared, documents, file.parent)
+        yield Row(place, completed)
+    if place is None:
+        raise InputError(f"{file}: there are no questions.")
+
+
+def _from_cell(name: str, cell: str) -> object:
+    if name == "choices":
+        return texts_of(cell, name, in_table=True)
+    if name in ("documents", "filter", "definitions"):
+        with at(f"`{name}`"):
+            return parse_json(cell)
+    return cell if name == "document" else cell.strip()
+
+
+def _completed(fields: Mapping[str, Any], shared: dict[str, Any], documents: list[Any], folder: Path) -> dict[str, Any]:
+    """A row, with the command's flags and files for whatever it leaves out."""
+    row = {key: value for key, value in fields.items() if value is not None}
+    given = {key.strip().lower(): value for key, value in row.items()}
+    if not given.keys() & {"document", "documents"}:
+        if not isinstance(path := known_fields(row, ["path"]).get("path", ""), str):
+            raise InputError("`path` must be text.")
+        if path or documents:
+            row["documents"] = [folder / path] if path else documents
+    return {key: value for key, value in shared.items() if key not in given} | row
