@@ -1,4 +1,4 @@
-"""Whole-process time and peak memory of `quoth ask --batch`, against benchmarks/baseline.py. Linux only.
+"""Whole-process time, peak memory and F1 of `quoth ask --batch`, against benchmarks/baseline.py.
 
 Usage: python benchmarks/speed.py MULTISPANQA.json [ROUNDS]
 
@@ -6,45 +6,39 @@ Both get the file's first 100 questions, in turns, after the model has been down
 """
 
 import json
-import os
-import subprocess
+import re
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
+
+from processes import BASELINE, QUOTH, measure
 
 from quoth.config import load_settings
 from quoth.evals import multispanqa
 from quoth.models.conversion import converted
 
 
-def measure(command: list[str], folder: str) -> tuple[float, float]:
-    """Seconds, and the peak resident memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=folder)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(command)}")
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+def values(line: str) -> list[str]:
+    """The baseline's one reply is split at commas and "and"."""
+    found = json.loads(line)
+    return found["values"] if isinstance(found, dict) else re.split(r",? and |, ", found)
 
 
 def main(file: str, rounds: str = "1") -> None:
     settings = load_settings()
     converted(settings.reader, settings.cache_dir)
-    rows = [{"question": e.question, "document": e.document} for e in multispanqa.load(Path(file))[:100]]
-    with tempfile.TemporaryDirectory() as folder:
-        questions = Path(folder) / "questions.jsonl"
-        questions.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        commands = {
-            "quoth": [sys.executable, "-m", "quoth.cli", "ask", "--batch", str(questions)],
-            "transformers": [sys.executable, str(Path(__file__).resolve().with_name("baseline.py")), str(questions)],
-        }
-        ratios = []
+    examples, ratios = multispanqa.load(Path(file))[:100], []
+    with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as rows:
+        rows.writelines(json.dumps({"question": e.question, "document": e.document}) + "\n" for e in examples)
+        rows.flush()
         for _ in range(int(rounds)):
-            results = {name: measure(command, folder) for name, command in commands.items()}
-            ratios.append(results["transformers"][0] / results["quoth"][0])
-            print("; ".join(f"{name} {s:.1f} s, {mb:.0f} MB" for name, (s, mb) in results.items()), flush=True)
+            own, other = (measure([*command, rows.name]) for command in ([QUOTH, "ask", "--batch"], BASELINE))
+            ratios.append(other.seconds / own.seconds)
+            for name, run in (("quoth", own), ("transformers", other)):
+                scores = multispanqa.score([e.answers for e in examples], [*map(values, run.output.splitlines())])
+                f1 = f"exact F1 {scores['exact_match_f1']:.1f}, partial F1 {scores['overlap_f1']:.1f}"
+                print(f"{name}: {run.seconds:.1f} s, {run.megabytes:.0f} MB, {f1}", flush=True)
     print(f"quoth is {median(ratios):.2f} times as fast")
 
 
