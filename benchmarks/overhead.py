@@ -4,6 +4,7 @@ Usage: python benchmarks/overhead.py
 """
 
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from statistics import median
 from timeit import timeit
@@ -15,6 +16,7 @@ from langchain_core.prompts import ChatPromptTemplate
 from quoth import Quoth
 
 DOCUMENT = (Path(__file__).parents[1] / "examples/discharge.txt").read_text()
+FILLER = "She rested on day 3, and the ward was calm. " * 200
 REPLIES = {
     "Which medicines were stopped?": "1. warfarin\n2. aspirin",
     "Was aspirin stopped?": "Quote: warfarin and aspirin were stopped.\nAnswer: yes",
@@ -22,17 +24,17 @@ REPLIES = {
 CALLS, ROUNDS = 50, 15
 
 
-def rivals(question: str) -> tuple[Callable[[], object], Callable[[], object]]:
+def rivals(question: str, document: str) -> tuple[Callable[[], object], Callable[[], object]]:
     model = FakeListChatModel(responses=[REPLIES[question]])
     bare = ChatPromptTemplate([("human", "{document}\n\n{question}")]) | model | StrOutputParser()
-    qa, asked = Quoth(model), {"question": question, "document": DOCUMENT}
+    qa, asked = Quoth(model), {"question": question, "document": document}
     assert qa.invoke(asked).evidence[0].origin == "quoted"
     return lambda: qa.invoke(asked), lambda: bare.invoke(asked)
 
 
 if __name__ == "__main__":
-    for question in REPLIES:
-        pair = rivals(question)
+    for question, document in product(REPLIES, (DOCUMENT, FILLER + DOCUMENT)):
+        pair = rivals(question, document)
         rounds = [[1000 * timeit(one, number=CALLS) / CALLS for one in pair] for _ in range(ROUNDS)]
         own, bare = map(median, zip(*rounds, strict=True))
-        print(f"{question} {own:.2f} ms against {bare:.2f} ms: {own / bare:.1f} times")
+        print(f"{question} {len(document):,} characters: {own:.2f} ms against {bare:.2f} ms: {own / bare:.1f} times")

@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -24,7 +25,8 @@ _STOP_FIELDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "don
 _FURTHER_ROUNDS = 5
 # In seconds: how long a reply shows that the provider is up.
 _ALIVE = 2
-_COSTLY = re.compile(r"[\d\W](?<! )")
+_COSTLY = re.compile(r"[\d\W]")
+_CHEAP = f"{string.ascii_letters}_ ".encode()
 
 
 class CallFailedError(Exception):
@@ -59,8 +61,9 @@ def estimated_tokens(text: str) -> int:
 
     Prose has about four bytes a token, but a digit or a mark is often a token by itself.
     """
-    costly = len(_COSTLY.findall(text))
-    return math.ceil((len(text.encode()) - costly) / 3.6) + costly
+    data = text.encode()
+    costly = len(_COSTLY.findall(data.translate(None, _CHEAP).decode()))
+    return math.ceil((len(data) - costly) / 3.6) + costly
 
 
 def prompt_size(messages: Sequence[BaseMessage]) -> int:

@@ -1,7 +1,7 @@
 """The docs' examples, run as they stand, in one folder and in the order of the pages.
 
 Those that need a reader's own files or a server are only checked against the command's flags or Python's imports.
-The embedded models are real, with flan-t5-base as the judge, and hosted ones are a server on loopback.
+The embedded models are real, with a small judge where no verdict is printed. Hosted ones are a server on loopback.
 """
 
 import ast
@@ -24,8 +24,8 @@ from quoth.evals import experiments
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
 NOT_RUN = re.compile(
-    r"quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant=|\.pdf|\.json\b|\bhandbook --index"
-    r"|\b(?:test|inspec_test)\.jsonl|learn\(|OpenAI\(base_url"
+    r"quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant=|\.pdf|\.json\b"
+    r"|\bhandbook --index|\btest\.jsonl|learn\(|OpenAI\(base_url"
 )
 
 
@@ -62,7 +62,7 @@ def _surroundings(_own_folder, folder, serve, monkeypatch):
     url = serve("Answer: not stated").url
     for name, value in {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "key", "OLLAMA_HOST": url}.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setenv("QUOTH_JUDGE", "google/flan-t5-base")
+    monkeypatch.setenv("QUOTH_JUDGE", "google/flan-t5-small")
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.chdir(folder)
 
@@ -84,7 +84,9 @@ def test_the_commands_work(page, run, printed):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
-def test_the_python_gives_what_its_comments_say(page, capsys):
+def test_the_python_gives_what_its_comments_say(page, capsys, monkeypatch):
+    if page == "README.md":
+        monkeypatch.delenv("QUOTH_JUDGE")
     for block in blocks(page, "python"):
         names = {}
         for statement in ast.parse(block).body:

@@ -146,6 +146,18 @@ def test_the_folder_has_its_format_a_report_and_no_pickle(history):
     assert found.results["spans"].scores["exact_match_f1"].difference.low > 0
 
 
+def test_a_manifest_of_format_1_still_fits_its_files(copy, root, orders):
+    """The sample has no model, so it gets this run's. It fixes the files' names and those of the filters' features."""
+    old, new = (
+        json.loads(file.read_text())
+        for file in (root / "tests/cases/learned-1/tuned-reader.json", copy / "learned.json")
+    )
+    own = {"model": new["model"], "sizes": {name: new["sizes"][name] for name in old["sizes"]}}
+    (copy / "learned.json").write_text(json.dumps(old | own))
+    [row] = orders(1, start=30)
+    assert set(Quoth(learned=copy).invoke(asked([row])[0]).values) & set(row["answers"])
+
+
 def test_feedback_comes_from_a_model_that_had_not_trained_on_the_example(tuned, rows):
     attempts = tuned.learned.attempts
     kinds = {"held out": [], "trained on": []}

@@ -55,7 +55,7 @@ def test_an_own_file_cannot_pass_for_a_published_version(scripted):
 )
 def test_a_faulty_file_is_named(name, content, message):
     write(name, content)
-    with pytest.raises(QuothError, match=f"{name}: .*{message}"):
+    with pytest.raises(QuothError, match=f"{name}[:,] .*{message}"):
         Quoth(prompt_dir="mine")
 
 

@@ -21,6 +21,7 @@ def learned_sample(cases):
             json.loads((cases / f"learned-1/{name}.json").read_text()) for name in ("learned", "recurring", "arrays")
         )
         arrays = {name: np.zeros(*shape) for name, shape in shapes.items()}
+        arrays["rarity"] += 1
         arrays["weights"][panel["features"].index("bias:"), panel["outcomes"].index("no")] = 3
         (model := Path(folder, manifest["model"])).mkdir(parents=True)
         shutil.copy(cases / "learned-1/recurring.json", model)

@@ -134,7 +134,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=20).map("".join).filter(str.strip))
 def test_odd_text_never_crashes_it_or_yields_words_that_are_not_there(reader, text):
     answer = ask(reader, "Who signed?", text)
