@@ -15,7 +15,7 @@ from quoth.chains.overflow import shrinking
 from quoth.chains.thorough import read_all
 from quoth.models.chat import CallFailedError, ChatModel, Reply, TooLongError, prompt_size
 from quoth.prompts import Prompt
-from quoth.prompts.replies import Claim, UnreadableError, parse, without_practice
+from quoth.prompts.replies import Claim, CopiedError, UnreadableError, parse, without_practice
 from quoth.tools.grounding import Grounds
 from quoth.tools.judge.cues import is_negated
 from quoth.tools.keyphrases.presence import ranked
@@ -60,6 +60,7 @@ class ChatSteps:
         self,
         model: ChatModel,
         prompt: Prompt,
+        own_answer: Prompt,
         *,
         reasons_first: bool = False,
         practises: bool = False,
@@ -67,6 +68,7 @@ class ChatSteps:
         context: Context | None = None,
     ) -> None:
         self._model, self._prompt, self._context = model, prompt, context or Context()
+        self._own_answer = own_answer
         self._reasons_first, self._practises, self._fields = reasons_first, practises, fields or {}
 
     def chain(self, name: str) -> Runnable[Job, Job]:
@@ -91,7 +93,7 @@ class ChatSteps:
         """The tokens left for the documents."""
         fixed = [
             *self._messages(job, "".join(f"Title: {title}\n\n" for title in job.request.titles)),
-            *self._again(job, "x" * _ECHO_CHARACTERS),
+            *self._again(job, "x" * _ECHO_CHARACTERS, self._prompt),
         ]
         return (job.budget or self._model.prompt_budget) - prompt_size(fixed)
 
@@ -120,7 +122,8 @@ class ChatSteps:
                 return failure(job, error)
             except UnreadableError as error:
                 fault = "it was cut off before its answer, so raise max_tokens" if reply.cut_off else str(error)
-                messages = (*job.messages, *self._again(job, reply.text.strip()[-_ECHO_CHARACTERS:]))
+                prompt = self._own_answer if isinstance(error, CopiedError) else self._prompt
+                messages = (*job.messages, *self._again(job, reply.text.strip()[-_ECHO_CHARACTERS:], prompt))
             else:
                 self._model.keep(job.messages, reply)
                 job = replace(job, claim=claim).warned(*claim.warnings)
@@ -178,8 +181,8 @@ class ChatSteps:
         )
         return self.framed(job, user)
 
-    def _again(self, job: Job, reply: str) -> Sequence[BaseMessage]:
-        return AIMessage(reply or "..."), HumanMessage(self._prompt.fill("retry", instructions=self.instructions(job)))
+    def _again(self, job: Job, reply: str, prompt: Prompt) -> Sequence[BaseMessage]:
+        return AIMessage(reply or "..."), HumanMessage(prompt.fill("retry", instructions=self.instructions(job)))
 
 
 def _grounds(job: Job) -> Grounds:

@@ -31,4 +31,4 @@ class Toolkit:
             chosen = Prompt(f"{chosen.label}+task:{wording}", {**chosen.parts, "system": system})
         if prompt == "feedback" and self.context.settings.feedback_source == "random":
             chosen = Prompt(f"{chosen.label}+random", chosen.parts)
-        return ChatSteps(self.model, chosen, context=self.context, **options)
+        return ChatSteps(self.model, chosen, self.prompts["own_answer"], context=self.context, **options)

@@ -173,6 +173,8 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
         (_PREFIX, _from_variables()),
         ("", {name: value for name, value in given.items() if value is not None}),
     ):
+        if values.get("llm") == "":
+            merged = {name: value for name, value in merged.items() if name not in ("base_url", "strategy", "routes")}
         merged |= _checked(values, place)
     settings = Settings(**merged)
     if settings.extract_min_words > settings.extract_max_words:
@@ -190,7 +192,8 @@ def _from_file(file: Path) -> dict[str, Any]:
     try:
         values = tomllib.loads(read_text(file, max_bytes=MAX_WRITTEN_BYTES, may_be_empty=True))
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{file}: not valid TOML: {error}.") from error
+        hint = " Put a path with backslashes in single quotes." * ("hex value" in str(error) or "\\" in str(error))
+        raise ConfigError(f"{file}: not valid TOML: {error}.{hint}") from error
     except (RecursionError, ValueError):
         raise ConfigError(f"{file}: not usable TOML: it is nested too deeply or holds too long a number.") from None
     except InputError as error:

@@ -123,12 +123,17 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _find_header(path: Path, lines: list[str], required: Sequence[Collection[str]]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1], 1):
-        for separator in ",;\t|":
-            header = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
-            if any(set(columns) <= set(header) for columns in required):
-                twice = [name for name in header if name and header.count(name) > 1]
-                if twice:
-                    raise InputError(f"{path}, line {number}: the column {twice[0]!r} is given twice.")
-                return number, separator, header
-    raise InputError(f"{path}: no header line with the columns {' and '.join(required[0])}.")
+    found = [
+        (number, separator, header)
+        for number, line in enumerate(lines[: _LINES_ABOVE_HEADER + 1], 1)
+        for separator in ",;\t|"
+        if (header := _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
+        and any(set(columns) <= set(header) for columns in required)
+    ]
+    if not found:
+        raise InputError(f"{path}: no header line with the columns {' and '.join(required[0])}.")
+    # One name alone may be a title, such as "Question".
+    number, separator, header = next((one for one in found if sum(map(bool, one[2])) > 1), found[0])
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise InputError(f"{path}, line {number}: the column {twice[0]!r} is given twice.")
+    return number, separator, header

@@ -107,10 +107,10 @@ class ChatModel:
     def _send(self, messages: Sequence[BaseMessage], config: RunnableConfig) -> Reply:
         message = self._invoke(messages, config)
         stops = {str(message.response_metadata.get(field)).lower() for field in _STOP_FIELDS}
-        if stops & {"content_filter", "refusal"}:
-            raise CallFailedError(f"{self.name}: a refusal: the provider's content filter stopped the reply.")
         if refusal := message.additional_kwargs.get("refusal"):
             raise CallFailedError(f"{self.name}: the model gave a refusal: {str(refusal)[:200]!r}")
+        if stops & {"content_filter", "refusal"}:
+            raise CallFailedError(f"{self.name}: a refusal: the provider's content filter stopped the reply.")
         used = message.usage_metadata or {"input_tokens": 0, "output_tokens": 0}
         usage = Usage(calls=1, input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])
         return Reply(str(message.text), bool(stops & _CUT_OFF), usage)

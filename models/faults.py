@@ -68,7 +68,7 @@ class Fault:
             remedy = f" The provider limits the rate; lower concurrency or set requests_per_second.{asked}"
         elif isinstance(self._error, LookupError | TypeError | AttributeError):
             remedy = " The server's response may not be a chat completion."
-        return f"{type(self._error).__name__}: {cause_of(self._error)}{remedy}"
+        return f"{type(self._error).__name__}: {cause_of(self._error).removesuffix('.')}.{remedy}"
 
 
 def _seconds(header: str) -> float:

@@ -44,6 +44,10 @@ class UnreadableError(Exception):
     """The reply holds no answer in the form that was asked for."""
 
 
+class CopiedError(UnreadableError):
+    """Its answer line may be the document's."""
+
+
 @dataclass(frozen=True)
 class Claim:
     """The model's answer, not yet checked against the document. No values means "it does not say"."""
@@ -71,15 +75,17 @@ def parse(
     if not (text := text.strip()):
         raise UnreadableError("it is empty")
     unquoted, own = own_words(text, in_document)
-    if own != unquoted and not LABEL.search(own):
-        if type in ("verdict", "choice"):
-            raise UnreadableError("its only answer line is copied from the document")
-        # In a page of questions and answers, that line is the answer.
-        own = unquoted
     labels = list(LABEL.finditer(own))
+    if own != unquoted and not labels:
+        raise CopiedError("its only answer line is copied from the document")
+    lines = [f"{label[0]} {line_from(own[label.end() :].lstrip(), 0)}".strip().casefold() for label in labels]
+    is_in_document = bool(lines) and in_document(lines[-1])
+    if is_in_document and len(set(lines)) > 1:
+        raise CopiedError("it gives more than one answer, and the last may be copied from the document")
     before, after = (text[: labels[-1].start()], own[labels[-1].end() :]) if labels else (text, None)
     if after is None and cut_off and (reasons_first or type != "spans"):
         raise UnreadableError("it ends before its answer")
+    warnings = (_ALSO_IN_DOCUMENT,) * is_in_document
     try:
         if type == "spans":
             listed, last = own if after is None else after, reasons_first and after is None
@@ -87,21 +93,17 @@ def parse(
             return Claim(
                 _spans(listed, in_document, last=last),
                 reasoning=text if reasons_first or several or (labels and before.strip("*#_ \n")) else None,
-                warnings=("The reply held several lists, and only the first was taken.",) * several,
+                warnings=warnings + ("The reply held several lists, and only the first was taken.",) * several,
             )
         is_option = any(choice.lower().startswith(("conflict", "contradict")) for choice in choices)
         if type != "free" and not is_option and _CONFLICT.match(own if after is None else after):
-            return Claim([], _quotes(text, in_document), text, conflict=True)
+            return Claim([], _quotes(text, in_document), text, warnings, conflict=True)
         found = _free(own, after, in_document) if type == "free" else _picked(own, after, type, choices)
     except UnreadableError:
         if _REFUSAL.match(text.replace("’", "'")):
             raise UnreadableError("it is a refusal") from None
         raise
-    lines = [line_from(own, label.start()).strip().casefold() for label in labels]
-    is_in_document = type != "free" and bool(lines) and in_document(lines[-1])
-    if is_in_document and len(set(lines)) > 1:
-        raise UnreadableError("it gives more than one answer, and the last may be copied from the document")
-    return Claim(found, _quotes(text, in_document), text, (_ALSO_IN_DOCUMENT,) * is_in_document)
+    return Claim(found, _quotes(text, in_document), text, warnings)
 
 
 def without_practice(reply: str, cut_off: bool) -> str:
@@ -215,6 +217,8 @@ def _quotes(text: str, in_document: InDocument) -> list[str]:
         quote = unwrapped(line[1] or line[2] or "")
         if in_document(quote):
             claimed.append(quote)
+        elif in_document(opened := quote.lstrip('"“')):  # it goes on in the next line
+            claimed.append(opened)
         elif marked := _marked(quote):
             claimed.extend(marked)
         elif quote and not _NOTHING.match(quote) and not LABEL.match(quote):

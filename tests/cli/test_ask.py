@@ -59,7 +59,7 @@ def test_a_batch_keeps_its_order_and_flags_fill_what_rows_leave_out(run, serve):
         ("a.csv", 'id,question,path,choices\n7,Which?,notes.txt,"[""a, b"", ""c""]"\n'),
         (
             "a.CSV",
-            '\ufeffOur questions\r\n;;;\r\nID;Question;PATH;Choices\r\n7;Which?;notes.txt ;"a, b\r\nc"\r\n;;;\r\n',
+            '\ufeffQuestion;;;\r\n;;;\r\nID;Question;PATH;Choices\r\n7;Which?;notes.txt ;"a, b\r\nc"\r\n;;;\r\n',
         ),
     ],
 )

@@ -55,3 +55,15 @@ def test_every_setting_is_documented(root):
 
 def test_a_name_that_only_begins_with_a_tilde_is_an_ordinary_path():
     assert load_settings(examples="~no such user/a.csv").examples == Path("~no such user/a.csv")
+
+
+def test_an_empty_llm_sets_aside_what_goes_with_the_configured_one(write):
+    write("quoth.toml", 'llm = "openai:m"\nbase_url = "http://host/v1"\ntimeout = 5\nroutes = {verdict = "cot"}')
+    settings = load_settings(llm="")
+    assert (settings.llm, settings.base_url, settings.routes, settings.timeout) == ("", None, {}, 5)
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\a.csv", r"data\labels.csv"])
+def test_a_windows_path_in_double_quotes_gets_its_remedy(path, write):
+    with pytest.raises(QuothError, match="backslashes in single quotes"):
+        load_settings(write("quoth.toml", f'examples = "{path}"'))
