@@ -6,6 +6,7 @@ import io
 import os
 import sys
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -79,16 +80,25 @@ def main() -> None:
         try:
             app(prog_name="quoth")
         finally:
-            sys.stdout.flush()
+            _flush()
     except QuothError as error:
         print(f"quoth: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
     except OSError as error:
-        print(f"quoth: {printable(str(error.filename or 'the output'))}: {cause_of(error)}.", file=sys.stderr)
-        # Python would try to flush the output again, and print a traceback.
-        os._exit(2)
+        print(printable(f"quoth: {error.filename or 'cannot go on'}: {cause_of(error)}."), file=sys.stderr)
+        sys.exit(2)
     except SystemExit as stop:
         if stop.code == _INTERRUPTED:
             # Python would otherwise wait for the questions that are still being answered.
             os._exit(_INTERRUPTED)
         raise
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        # Python would try again at exit, and print a traceback.
+        with suppress(OSError):
+            sys.stdout.close()
+        raise QuothError(f"standard output: {cause_of(error)}.") from error

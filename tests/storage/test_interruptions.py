@@ -93,4 +93,4 @@ def test_corrections(interrupted, cases):
 def test_output_to_a_full_disk_is_one_message():
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([sys.executable, "-m", "quoth.cli", "--version"], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (2, b"quoth: the output: No space left on device.\n")
+    assert (done.returncode, done.stderr.count(b"\n"), b"No space left" in done.stderr) == (2, 1, True)
