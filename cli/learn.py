@@ -46,5 +46,9 @@ def learn(
     flags: dict[str, Any] = {"minutes": minutes, "max_calls": max_calls, "passes": passes, "checklist": checklist}
     flags |= {"precision": precision, "reader": reader, "seed": seed, "llm": llm, "base_url": base_url}
     given = {name: value for name, value in flags.items() if value is not None}
-    report = job.learn(examples, out, config=config, demonstrations=examples_shown, **given)
+    try:
+        report = job.learn(examples, out, config=config, demonstrations=examples_shown, **given)
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The same command goes on from the last saved state.", err=True)
+        raise
     print(report.model_dump_json() if json else "\n".join(map(printable, summary(report, out))))

@@ -14,6 +14,7 @@ from quoth.wording import (
     figure,
     learning_outcome,
     routing_effort,
+    shortfall,
     verdict_outcome,
     with_interval,
 )
@@ -23,8 +24,8 @@ _MISTAKES_SHOWN, _QUESTIONS_SHOWN = 5, 3
 
 def summary(report: Report, out: Path) -> Iterator[str]:
     yield effort(report.trained_on, report.passes, report.minutes)
-    if report.passes < report.planned_passes:
-        yield f"Time ran out before {report.planned_passes} passes; more --minutes may give a better model."
+    if advice := shortfall(report.passes, report.planned_passes):
+        yield advice
     for kind, result in report.results.items():
         yield from _tuned(kind, result)
     if report.general:
@@ -40,6 +41,8 @@ def summary(report: Report, out: Path) -> Iterator[str]:
         for one in report.mistakes[:_MISTAKES_SHOWN]:
             yield f"  {one.place}: {one.question or 'keyphrases'}"
             yield f"    labelled {one.labels}, the model says {one.said}"
+    elif report.results or report.verdicts:
+        yield from ("", "No likely label mistakes were found.")
     yield from ("", f"Report: {report.page}")
     if report.used:
         yield f"Use it with --learned {out}"

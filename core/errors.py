@@ -35,6 +35,8 @@ class UnavailableError(QuothError):
 
 def cause_of(error: Exception) -> str:
     """Another library's error on one line, without the password of any address in it."""
+    if isinstance(error, FileExistsError):
+        return "a file stands where a folder is needed"
     cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:400] or type(error).__name__
     return re.sub(r"//[^/\s]*@", "//", cause)
 

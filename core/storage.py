@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from quoth.errors import ConfigError
+from quoth.errors import ConfigError, cause_of
 
 FORMAT = 1
 # The folders of the cache whose content comes from users' text.
@@ -26,7 +26,7 @@ def private_folder(cache_dir: Path, name: str) -> Path:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ConfigError(
-            f"{cache_dir}: cannot be used as the cache folder ({error.strerror}); set QUOTH_CACHE_DIR."
+            f"{cache_dir}: cannot be used as the cache folder ({cause_of(error)}); set QUOTH_CACHE_DIR."
         ) from error
     return cache_dir / name
 

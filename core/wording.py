@@ -102,6 +102,10 @@ def effort(examples: int, passes: float, minutes: float) -> str:
     return f"Trained on {examples:,} examples{f', {passes:g} passes,' if passes else ''} in {minutes:g} minutes."
 
 
+def shortfall(passes: float, planned: int) -> str:
+    return f"Time ran out before {planned} passes; more --minutes may give a better model." if passes < planned else ""
+
+
 def routing_effort(llm: str, calls: int, failed: int, stopped: str | None) -> str:
     notes = [
         f"{calls:,} calls",

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from quoth.answers import Answer, Status, Usage
 from quoth.chains.router import WITH_EXAMPLES
-from quoth.errors import InputError, at
+from quoth.errors import InputError, at, cause_of
 from quoth.evals.cases import Case
 from quoth.evals.manifest import FORMAT, Manifest
 from quoth.evals.tallies import Scores, total
@@ -161,7 +161,7 @@ def writing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{folder}: cannot be written to ({error.strerror}).") from error
+        raise InputError(f"{folder}: cannot be written to ({cause_of(error)}).") from error
 
 
 def _spelt(line: Line) -> str:

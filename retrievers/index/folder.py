@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
-from quoth.errors import DamagedIndexError, InputError
+from quoth.errors import DamagedIndexError, InputError, cause_of
 from quoth.storage import write_whole
 
 FORMAT = 1
@@ -63,7 +63,7 @@ class Folder:
                 raise self.damaged(f"{_MANIFEST} is missing") from None
             return None
         except OSError as error:
-            raise InputError(f"{self.name}: cannot be opened as an index ({error.strerror}).") from error
+            raise InputError(f"{self.name}: cannot be opened as an index ({cause_of(error)}).") from error
         try:
             check_format(_Versioned.model_validate_json(content).format, self.name)
             return Manifest.model_validate_json(content)

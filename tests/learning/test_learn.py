@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,12 @@ from filelock import FileLock
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 
 from quoth import ConfigError, InputError, Quoth
+from quoth.cli.lessons import summary
 from quoth.evals.multispanqa import score
 from quoth.learning import course, job, learn, report, training
 from quoth.learning.folder import Folder
 from quoth.models.learned import Learned, attempt_key
+from quoth.web.learning import learning_html
 
 SMALL = "google/flan-t5-small"
 PASSES, STOPPED_AT = 7, 12
@@ -214,6 +217,7 @@ def test_a_newer_or_damaged_folder_is_refused(file, content, message, copy):
         (19, "", "tuned", "labelled.jsonl: too few examples: 19"),
         (20, '{"question": "Who?"\n', "tuned", "labelled.jsonl, line 21: not valid JSON"),
         (20, "", "labelled.jsonl/tuned", "cannot be written to"),
+        (20, "", "labelled.jsonl", "a file stands where a folder is needed"),
         (20, "", ".", "holds other files"),
     ],
 )
@@ -222,6 +226,24 @@ def test_bad_input_exits_2_before_any_model_is_loaded(count, extra, out, message
     file.write_text(file.read_text() + extra)
     result = run("learn", file, "--out", out, "--reader", "no/such-model")
     assert (result.status, message in result.err, list(Path().iterdir())) == (2, True, [file])
+
+
+def test_an_interrupt_says_how_to_go_on(run, orders, jsonl, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Folder, "clear_model", interrupt)
+    monkeypatch.setattr("os._exit", sys.exit)
+    result = run("learn", jsonl(orders(20)), "--out", "tuned", "--reader", SMALL)
+    assert (result.status, "The same command goes on" in result.err) == (130, True)
+
+
+@pytest.mark.parametrize("is_short", [True, False])
+def test_terminal_and_page_say_that_time_ran_out_and_that_no_label_is_in_doubt(is_short, history):
+    found = history[1].model_copy(update={"mistakes": [], "passes": 0.5} if is_short else {})
+    for text in ("\n".join(summary(found, history[0])), learning_html(found.model_dump())):
+        assert ("more --minutes" in text) == is_short
+        assert ("No likely label mistakes" in text) == (not found.mistakes)
 
 
 def test_a_second_writer_is_refused(copy, rows):
