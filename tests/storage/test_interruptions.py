@@ -92,5 +92,6 @@ def test_corrections(interrupted, cases):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_output_to_a_full_disk_is_one_message():
     with Path("/dev/full").open("w") as full:
-        done = subprocess.run([sys.executable, "-m", "quoth.cli", "--version"], stdout=full, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr.count(b"\n"), b"No space left" in done.stderr) == (2, 1, True)
+        command = [sys.executable, "-E", "-m", "quoth.cli", "--version"]  # -E: buffered, whatever the variables say
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (2, b"quoth: standard output: No space left on device.\n")
