@@ -17,7 +17,9 @@ from quoth.chains.job import Job
 from quoth.chains.overflow import shrinking
 from quoth.chains.steps import NO_ROOM, SMALLEST_ROOM, failure, shown
 from quoth.chains.toolkit import Toolkit
-from quoth.models.chat import CallFailedError, Reply, prompt_size
+from quoth.models.client import Reply
+from quoth.models.faults import CallFailedError
+from quoth.models.tokens import prompt_size
 from quoth.prompts.replies import UnreadableError
 from quoth.prompts.sections import sections
 from quoth.tracing import BatchStep
@@ -31,7 +33,7 @@ def build(kit: Toolkit) -> Runnable[Job, Job]:
     def answer(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         groups: dict[object, list[int]] = {}
         for index, job in enumerate(jobs):
-            key = (*job.request.texts, kit.context.system(job, ""))
+            key = (*job.request.texts, job.skipped, kit.context.system(job, ""))
             groups.setdefault(key, []).append(index)
         with get_executor_for_config(configs[0]) as pool:
             results = pool.map(lambda group: together.ask([jobs[n] for n in group], configs[group[0]]), groups.values())
@@ -80,7 +82,10 @@ class _Together:
         if reply is None:
             # Alone, a question leaves more room, and can be read in windows.
             too_much = lead.too_long or lead.error == NO_ROOM
-            return [job if too_much else replace(job, prompt=self._prompt.label, error=lead.error) for job in jobs]
+            return [
+                job if too_much else replace(job, prompt=self._prompt.label, error=lead.error, fault=lead.fault)
+                for job in jobs
+            ]
         questions, ids = [job.request.question for job in jobs], [str(job.request.id or "") for job in jobs]
         done = [replace(jobs[0], usage=lead.usage), *jobs[1:]]
         for number, text in sections(reply.text, questions, ids, cut_off=reply.cut_off).items():

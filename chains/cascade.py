@@ -9,10 +9,10 @@ from langchain_core.runnables import Runnable, RunnableConfig
 
 from quoth.answers import AnswerType, Usage
 from quoth.chains.job import Job, build_answer
-from quoth.chains.review import doubt
 from quoth.chains.vote import weights_for
 from quoth.config import Settings
 from quoth.tracing import BatchStep
+from quoth.wording import doubt
 
 if TYPE_CHECKING:
     from quoth.tools.verdicts.judge import LearnedJudge

@@ -3,30 +3,37 @@
 import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, convert_to_messages
+from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, BaseMessage, convert_to_messages
 from langchain_core.prompt_values import PromptValue
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.runnables.config import ContextThreadPoolExecutor
+from typing_extensions import TypedDict
 
+from quoth.chains.answerer import Answerer
 from quoth.chains.citations import Cited
 from quoth.chains.follow_up import FollowUps, Meant, is_pleasantry
 from quoth.chains.request import check_question
-from quoth.chains.scope import Scope
+from quoth.chains.scope import Scope, filter_of
 from quoth.chains.watching import watched
 from quoth.documents.files import check_encodable
 from quoth.errors import InputError, cause_of
+from quoth.retrievers.filters import Filter
+from quoth.rows import known_fields, refuse_unknown
 from quoth.trace_privacy import guarded
 from quoth.tracing import Step
-
-if TYPE_CHECKING:
-    from quoth.chains.quoth import Quoth
 
 Conversation = str | Sequence[Any] | Mapping[str, Any] | PromptValue
 Messages = tuple[BaseMessage, ...]
 _INVITATION = "I am here for any question about the documents."
+
+
+class ChatInput(TypedDict, total=False):
+    messages: list[AnyMessage]
+    filter: dict[str, Any]
 
 
 class Chat(Runnable[Conversation, AIMessage]):
@@ -35,21 +42,26 @@ class Chat(Runnable[Conversation, AIMessage]):
     A stream gives a chunk with no text as each step begins, and the text once its quotes have been checked.
     """
 
-    def __init__(self, qa: "Quoth", scope: Scope, follow_ups: FollowUps) -> None:
+    def __init__(self, qa: Answerer, scope: Scope, follow_ups: FollowUps) -> None:
         self._qa, self._scope = qa, scope
         self._resolve = Step[Messages, Meant](follow_ups.resolve_follow_up)
-        self._chain = RunnableLambda(self._reply, self._reply_async, name="chat")
+
+    @property
+    def InputType(self) -> Any:
+        return str | list[AnyMessage] | ChatInput
 
     def invoke(self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any) -> AIMessage:
-        return self._chain.invoke(messages_of(input), guarded(config, self._qa.settings.trace_content))
+        chain = self._chain(input, config, kwargs)
+        return chain.invoke(messages_of(input), guarded(config, self._qa.settings.trace_content))
 
     async def ainvoke(self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any) -> AIMessage:
-        return await self._chain.ainvoke(messages_of(input), guarded(config, self._qa.settings.trace_content))
+        chain = self._chain(input, config, kwargs)
+        return await chain.ainvoke(messages_of(input), guarded(config, self._qa.settings.trace_content))
 
     def stream(self, input: Conversation, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[AIMessage]:
         steps: SimpleQueue[str | None] = SimpleQueue()
         pool = ContextThreadPoolExecutor(1)
-        reply = pool.submit(self.invoke, input, watched(config, steps.put))
+        reply = pool.submit(self.invoke, input, watched(config, steps.put), **kwargs)
         pool.shutdown(wait=False)
         reply.add_done_callback(lambda _: steps.put(None))
         while step := steps.get():
@@ -64,7 +76,7 @@ class Chat(Runnable[Conversation, AIMessage]):
         def tell(step: str | None) -> None:
             loop.call_soon_threadsafe(steps.put_nowait, step)
 
-        reply = asyncio.create_task(self.ainvoke(input, watched(config, tell)))
+        reply = asyncio.create_task(self.ainvoke(input, watched(config, tell), **kwargs))
         reply.add_done_callback(lambda _: tell(None))
         try:
             while step := await steps.get():
@@ -74,17 +86,26 @@ class Chat(Runnable[Conversation, AIMessage]):
         finally:
             reply.cancel()
 
-    def _reply(self, messages: Messages, config: RunnableConfig) -> AIMessage:
+    def _chain(
+        self, given: Conversation, config: RunnableConfig | None, keywords: Mapping[str, Any]
+    ) -> Runnable[Messages, AIMessage]:
+        scope = self._scope.narrowed(filter_of(config, keywords))
+        if isinstance(given, Mapping):
+            refuse_unknown(given, ChatInput.__annotations__)
+            scope = scope.narrowed(Filter.of(known_fields(given, ["filter"]).get("filter")))
+        return RunnableLambda(partial(self._reply, scope), partial(self._reply_async, scope), name="chat")
+
+    def _reply(self, scope: Scope, messages: Messages, config: RunnableConfig) -> AIMessage:
         if is_pleasantry(messages[-1].text):
             return AIMessage(_INVITATION)
         meant = self._resolve.invoke(messages, config)
-        return _message(messages[-1].text, meant, self._qa.cite(self._scope.asking(meant.question), config))
+        return _message(messages[-1].text, meant, self._qa.cite(scope.asking(meant.question), config))
 
-    async def _reply_async(self, messages: Messages, config: RunnableConfig) -> AIMessage:
+    async def _reply_async(self, scope: Scope, messages: Messages, config: RunnableConfig) -> AIMessage:
         if is_pleasantry(messages[-1].text):
             return AIMessage(_INVITATION)
         meant = await self._qa.dispatcher.call(self._resolve.invoke, messages, config)
-        return _message(messages[-1].text, meant, await self._qa.acite(self._scope.asking(meant.question), config))
+        return _message(messages[-1].text, meant, await self._qa.acite(scope.asking(meant.question), config))
 
 
 def messages_of(given: Conversation) -> Messages:

@@ -7,7 +7,7 @@ from quoth.answers import Answer
 from quoth.chains.job import Job, build_answer
 from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
-from quoth.wording import WHY_NOT, is_doubtful, outcome, own_warnings, short_names
+from quoth.wording import WHY_NOT, outcome, own_warnings, short_names, unsure_because
 
 _MOST_SOURCES, _AROUND, _LONGEST = 3, 160, 600
 # "Her number is ..." cannot be checked without the sentence that says whose it is.
@@ -29,7 +29,7 @@ def cite(job: Job) -> Cited:
     else:
         marks = "".join(f"[{number}]" for number in range(1, len(sources) + 1))
         opening = f"{' '.join(outcome(answer).split())} {marks}".strip()
-        if is_doubtful(answer):
+        if unsure_because(answer):
             opening = f"Not sure, so check the source. It may be: {opening}"
         elif answer.strategy == "reader" and answer.confidence is None and answer.type == "free":
             opening = f"This is the closest passage, and it may not answer the question: {opening}"

@@ -8,7 +8,7 @@ from quoth.chains.job import Job
 from quoth.config import Settings
 from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage, entire
-from quoth.models.chat import estimated_tokens
+from quoth.models.tokens import estimated_tokens
 from quoth.prompts import Prompt, PromptLibrary
 from quoth.retrievers.gathering import gather
 from quoth.retrievers.passages import within_budget
@@ -53,20 +53,34 @@ class Context:
         days = {"first": str(window.first), "last": str(window.last)} if window else {}
         return [self._prompt.fill(part, **days) for part in parts]
 
-    def whole(self, job: Job, room: int) -> tuple[Passage, ...]:
-        """All of the record, or nothing if it does not fit."""
+    def shown(self, job: Job) -> list[Passage]:
+        """What a model may see: a note that was written after the period could sway it without being quoted."""
         texts = job.request.texts
+        return self._indexer.index(texts).divided(self._until(job))[0] if self._window(job) else entire(texts)
+
+    def bounded(self, job: Job) -> Job:
+        """With the later notes set aside. If that is all of them, there is nothing to ask."""
+        if job.route.strategy == "reader" or not self._window(job):
+            return job
+        inside, later = self._indexer.index(job.request.texts).divided(self._until(job))
+        job = replace(job, skipped=tuple(later))
+        return job if inside else replace(job, finding=Finding(reason="unsure"), is_done=True)
+
+    def whole(self, job: Job, room: int) -> tuple[Passage, ...]:
+        """All that may be shown of the record, or nothing if it does not fit."""
+        passages, texts = self.shown(job), job.request.texts
         # No token has more than 16 characters, so a long record need not be measured.
-        if sum(map(len, texts)) > 16 * room or sum(estimated_tokens(text) + PASSAGE_TOKENS for text in texts) > room:
+        if sum(end - start for _, (start, end) in passages) > 16 * room:
             return ()
-        return tuple(entire(texts))
+        return tuple(passages) if sum(estimated_tokens(p.of(texts)) + PASSAGE_TOKENS for p in passages) <= room else ()
 
     def gather(self, jobs: Sequence[Job], room: int) -> tuple[Passage, ...]:
         """The passages of one record that bear most on the questions of `jobs`."""
         request = jobs[0].request
         if request.checklist is None and jobs[0].route.type not in ("verdict", "choice"):
             wanted = opening(request.texts) if jobs[0].half else request.question
-            return tuple(within_budget(wanted, request.texts, estimated_tokens, room, PASSAGE_TOKENS))
+            shown = self.shown(jobs[0])
+            return tuple(within_budget(wanted, request.texts, shown, estimated_tokens, room, PASSAGE_TOKENS))
         if request.checklist is not None:
             room = min(room, self.settings.passage_tokens * len(jobs))
         index = self._indexer.index(request.texts)
@@ -74,27 +88,18 @@ class Context:
         for job in jobs:
             brief, window = job.request.brief, self._window(job)
             # If nothing is dated within the period, the model can at least see that.
-            allowed = index.within(window if window and index.divided(window)[0] else None)
+            allowed = index.within(window if window and index.divided(window)[0] else self._until(job))
             if self._finder and job.query.options and not isinstance(own := self._finder.locate(job.query, brief), str):
                 searches.append(own.hits())
             searches += [
                 index.search(p.text, brief.widened(p.terms), allowed) for p in statements(job.query.topic, brief)
             ]
-        return tuple(gather(index, searches, estimated_tokens, room, PASSAGE_TOKENS))
+        return tuple(
+            gather(index, searches, index.within(self._until(jobs[0])), estimated_tokens, room, PASSAGE_TOKENS)
+        )
 
-    def dated(self, job: Job) -> Job:
-        """Withhold an answer whose quotes all lie outside the period, and flag one that none places in it."""
-        finding, window = job.finding, self._window(job)
-        if not window or finding.values in ((), ("no",), ("not_applicable",)):
-            return job
-        index = self._indexer.index(job.request.texts)
-        placed = {index.timeline.is_within(u, window) for quote in finding.quoted for u in index.overlapping(quote)}
-        if placed == {False}:
-            warning = (
-                f"The model answered {'; '.join(finding.values)}, from passages dated outside the period {window}."
-            )
-            return replace(job, finding=Finding(reason="unsure", quoted=finding.quoted, warnings=(warning,)))
-        return replace(job, finding=finding.undated(window)) if window.first and True not in placed else job
+    def _until(self, job: Job) -> Window | None:
+        return (window := self._window(job)) and window._replace(first=None)
 
     def _window(self, job: Job) -> Window | None:
         return Window.of(self.settings.as_of, job.request.brief.look_back)

@@ -1,25 +1,21 @@
 """Labelled examples as demonstrations in a prompt."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
-from quoth.answers import VERDICTS, AnswerType, Usage
+from quoth.answers import AnswerType, Usage
 from quoth.chains.job import Job
 from quoth.chains.overflow import shrinking
 from quoth.chains.steps import delimited, failure
 from quoth.chains.toolkit import Toolkit
-from quoth.checklists.conditions import spelt
-from quoth.config import Settings
-from quoth.documents.examples import Example, is_silence
-from quoth.models.chat import CallFailedError, estimated_tokens
-from quoth.retrievers.examples import selector_maker
+from quoth.documents.examples import Example
+from quoth.models.faults import CallFailedError, TooLongError
+from quoth.models.tokens import estimated_tokens
 from quoth.retrievers.selectors.base import ExampleSelector
-from quoth.tools import locate
 from quoth.tools.keyphrases.presence import half_of, opening
-from quoth.tools.questions import infer_type
 
 
 class Remarks(NamedTuple):
@@ -27,19 +23,6 @@ class Remarks(NamedTuple):
 
     fields: dict[str, str]
     usage: Usage = Usage()
-
-
-def selectors_by_type(
-    examples: Iterable[Example], k: int, settings: Settings | None = None
-) -> dict[AnswerType, ExampleSelector]:
-    """A question is shown examples of its own type only, because the reply's form depends on it."""
-    groups: dict[AnswerType, list[Example]] = {}
-    for example in map(typed, examples):
-        # Selectors compare questions. Keyphrases have none, so there the documents are compared.
-        compared = opening([example.document]) if example.type == "keyphrases" else example.question
-        groups.setdefault(example.type or "spans", []).append(replace(example, question=compared))
-    make = selector_maker((settings or Settings()).model_copy(update={"example_count": k}))
-    return {kind: make(group) for kind, group in groups.items()}
 
 
 def with_demonstrations(
@@ -52,7 +35,7 @@ def with_demonstrations(
 
     def select_examples(job: Job, config: RunnableConfig) -> Job:
         kind: AnswerType = "keyphrases" if job.half else job.route.type
-        selector = kit.selectors.get(kind)
+        selector = kit.examples.selectors(job.request.access).get(kind)
         chosen = job.request.examples or (_chosen(selector, job) if selector else [])
         # The real document comes first, but a long one leaves a third of the window to the examples.
         room = steps.room(job)
@@ -63,7 +46,11 @@ def with_demonstrations(
                 try:
                     added = remarks(example, job, config)
                 except CallFailedError as error:
-                    return replace(failure(job, error), prompt=prompt.label, too_long=False)
+                    return replace(
+                        failure(job, error),
+                        prompt=prompt.label,
+                        fault=None if isinstance(error, TooLongError) else error,
+                    )
                 job = replace(job, usage=job.usage + added.usage)
                 text = prompt.fill("example", **fields_of(example) | added.fields)
                 if estimated_tokens(text) < room:
@@ -106,22 +93,6 @@ def _chosen(selector: ExampleSelector, job: Job) -> list[Example]:
         replace(one, question=request.question, answers=tuple(half_of(one.answers, one.document, job.half)))
         for one in selector.select(opening(request.texts), request.texts)
     ]
-
-
-def typed(example: Example) -> Example:
-    """Where no type is given, the labels tell more than the wording of the question."""
-    if example.type:
-        return example
-    kind = "choice" if example.choices else infer_type(example.question)
-    # "True" and "N/A" may be spans, unless the question asks for a verdict.
-    plain = tuple(spelt(a) if kind == "verdict" else a.lower().replace(" ", "_") for a in example.answers)
-    if kind != "choice" and len(plain) == 1 and plain[0] in VERDICTS:
-        return replace(example, type="verdict", answers=plain)
-    if kind == "verdict" and len(plain) == 1 and is_silence(plain[0]):
-        return replace(example, type="verdict", answers=())
-    if kind != "choice" and (len(plain) > 1 or (kind == "verdict" and plain)):
-        kind = "spans" if len(plain) > 1 or locate(example.answers[0], example.document) else "free"
-    return replace(example, type=kind)
 
 
 def _reply(example: Example) -> str:

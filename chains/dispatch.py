@@ -5,11 +5,12 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import Context, copy_context
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 
+from quoth.cancellation import cancelled
 from quoth.chains.job import Job
 
 T = TypeVar("T")
@@ -43,21 +44,23 @@ class Dispatcher:
         self._lock = threading.Lock()
 
     async def call(self, function: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.wrap_future(self._calls.submit(copy_context().run, function, *arguments))
+        context = _cancellable(copy_context())
+        return await _awaited(self._calls.submit(context.run, function, *arguments), context)
 
     async def answer(self, chain: Runnable[Any, T], job: Job, config: RunnableConfig) -> T:
-        """A question that is cancelled before its turn costs nothing."""
+        """A question that is cancelled before its turn costs nothing. One that runs alone stops at its next step."""
         one = _Waiting(job, config, Future(), chain, copy_context())
         # `config` has all of the caller's, which must not reach another question of the batch.
         one.context.run(var_child_runnable_config.set, None)
         if job.route.strategy != "reader" or job.query.options or sum(map(len, job.request.texts)) > _SHORT:
+            own = _cancellable(one.context)
             self._others.submit(_run, [one])
-        else:
-            # A batch runs in one context, which says where and whether it is traced.
-            key = id(chain), frozenset((variable, id(value)) for variable, value in one.context.items())
-            with self._lock:
-                self._waiting.append((key, one))
-            self._lanes.submit(self._take)
+            return await _awaited(cast(Future[T], one.future), own)
+        # A batch runs in one context, which says where and whether it is traced.
+        key = id(chain), frozenset((variable, id(value)) for variable, value in one.context.items())
+        with self._lock:
+            self._waiting.append((key, one))
+        self._lanes.submit(self._take)
         result: T = await asyncio.wrap_future(one.future)
         return result
 
@@ -66,6 +69,20 @@ class Dispatcher:
             places = [n for n, (key, _) in enumerate(self._waiting) if key == self._waiting[0][0]][:_BATCH]
             batch = [self._waiting.pop(place)[1] for place in reversed(places)]
         _run(batch[::-1])
+
+
+def _cancellable(context: Context) -> Context:
+    context.run(cancelled.set, threading.Event())
+    return context
+
+
+async def _awaited(future: Future[T], context: Context) -> T:
+    try:
+        return await asyncio.wrap_future(future)
+    except asyncio.CancelledError:
+        if event := context[cancelled]:
+            event.set()
+        raise
 
 
 def _run(waiting: list[_Waiting]) -> None:

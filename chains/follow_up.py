@@ -10,8 +10,9 @@ from langchain_core.runnables import RunnableConfig
 from quoth.answers import Usage
 from quoth.chains.request import MAX_QUESTION_CHARACTERS
 from quoth.chains.steps import delimited
-from quoth.models.chat import CallFailedError, ChatModel
+from quoth.models.chat import ChatModel
 from quoth.models.encoder import Encoder
+from quoth.models.faults import CallFailedError
 from quoth.prompts import Prompt
 from quoth.retrievers.terms import content_terms
 from quoth.tools.follow_ups import Turn, resolved

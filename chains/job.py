@@ -10,6 +10,7 @@ from quoth.chains.request import Excerpt, Request
 from quoth.chains.router import Route
 from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, unread_parts
 from quoth.documents.windows import Passage, coverage
+from quoth.models.faults import CallFailedError, TooLongError
 from quoth.prompts.replies import Claim
 from quoth.tools.findings import Finding
 from quoth.tools.grounding import Grounds
@@ -38,8 +39,8 @@ class Job:
     # Left unread on purpose: they lie outside the question's period.
     skipped: tuple[Passage, ...] = ()
     votes: tuple[Vote, ...] = ()
-    # The provider refused the prompt for its length, and the tokens allowed for the next attempt.
-    too_long: bool = False
+    # The provider's fault that is behind `error`, and the tokens allowed for the next attempt.
+    fault: CallFailedError | None = None
     budget: int | None = None
     # For one of the two calls for keyphrases, with what replaces the template's own instructions.
     half: Half | None = None
@@ -52,6 +53,10 @@ class Job:
         request = self.request
         relevance = request.selection.relevance if request.selection else ()
         return Query(request.question, request.texts, self.route.type, request.choices, relevance)
+
+    @property
+    def too_long(self) -> bool:
+        return isinstance(self.fault, TooLongError)
 
     @property
     def status(self) -> Status:
@@ -122,6 +127,7 @@ def build_answer(job: Job) -> Answer:
         reasoning=job.claim.reasoning if job.claim else finding.reasoning,
         warnings=[*warnings, *dict.fromkeys(unread)],
         error=job.error,
+        retryable=bool(job.error and job.fault and job.fault.may_pass),
         usage=job.usage,
         flags=flags,
         votes=list(job.votes),

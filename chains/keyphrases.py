@@ -35,6 +35,7 @@ def build(strategies: Mapping[str, Runnable[Job, Job]], prompt: Prompt) -> Runna
             usage=sum((half.usage for half in halves[1:]), present.usage),
             warnings=tuple(dict.fromkeys(warning for half in halves for warning in half.warnings)),
             error=error,
+            fault=halves[-1].fault,
         )
 
     return RunnableLambda(keyphrases)

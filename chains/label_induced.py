@@ -14,7 +14,7 @@ from quoth.chains.demonstrations import Remarks, fields_of, with_demonstrations
 from quoth.chains.job import Job
 from quoth.chains.toolkit import Toolkit
 from quoth.documents.examples import Example
-from quoth.models.chat import CallFailedError
+from quoth.models.faults import CallFailedError
 from quoth.prompts.replies import UnreadableError, without_thinking
 
 

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from quoth.chains.job import Job
-from quoth.models.chat import ChatModel, prompt_size
+from quoth.models.chat import ChatModel
+from quoth.models.faults import TooLongError
+from quoth.models.tokens import prompt_size
 
-_KEPT = 0.6
+_KEPT, _MARGIN = 0.6, 0.9
 _MOST_ATTEMPTS = 14
 
 
@@ -16,7 +18,8 @@ def shrinking(attempt: Callable[[Job], Job], job: Job, model: ChatModel) -> Job:
     for _ in range(_MOST_ATTEMPTS):
         if not done.too_long:
             break
-        budget = int(prompt_size(done.messages) * _KEPT)
+        assert isinstance(done.fault, TooLongError)
+        budget = int(prompt_size(done.messages) * min(_KEPT, _MARGIN * done.fault.share))
         shorter = attempt(replace(job, budget=budget, usage=done.usage))
         if shorter.error and not shorter.messages:
             break
@@ -24,5 +27,5 @@ def shrinking(attempt: Callable[[Job], Job], job: Job, model: ChatModel) -> Job:
         if not done.error:
             # Only now is it known that length was the cause.
             model.shrink(budget)
-            done = done.warned("The provider refused the prompt as too long, so it was shortened; set context_window.")
+            done = done.warned("The provider could not take the whole prompt, so it was shortened; set context_window.")
     return done

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -16,19 +17,22 @@ from langchain_core.runnables.config import get_config_list
 from quoth.answers import Answer
 from quoth.chains import retrieval, strategies, tool
 from quoth.chains.batches import in_order
+from quoth.chains.checks import Checks
 from quoth.chains.citations import Cited, cite
 from quoth.chains.dispatch import Dispatcher
 from quoth.chains.job import Job, build_answer
 from quoth.chains.local import Local
-from quoth.chains.request import Request, check
-from quoth.chains.router import Router
-from quoth.chains.scope import Scope, Sources
+from quoth.chains.request import QuestionInput, Request, check
+from quoth.chains.router import ExampleTypes, Router
+from quoth.chains.scope import Scope, Sources, filter_of
 from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
 from quoth.documents.examples import ExampleSource, load_examples
 from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
+from quoth.forks import PerProcess
 from quoth.prompts import PromptLibrary
+from quoth.retrievers.filters import Filter, both
 from quoth.retrievers.index.index import NO_INDEX, Conditions, Index
 from quoth.reviews import Review
 from quoth.trace_privacy import guarded
@@ -36,7 +40,7 @@ from quoth.tracing import Step
 
 # What only a chat model, a review or a chat needs is imported on first use, so that one question starts sooner.
 if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
+    from langchain_core.language_models import LanguageModelLike
     from langchain_core.tools import BaseTool
 
     from quoth.chains.chat import Chat
@@ -47,12 +51,13 @@ Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
 Sourced = tuple[Answer, Callable[[], tuple[Document, ...]]]
 T = TypeVar("T")
+_PREPARE = "quoth_prepare"
 
 
 class Quoth(Runnable[Question, Answer]):
     """Answers questions about documents, with the words behind each answer.
 
-    `llm` is a name such as "openai:gpt-4o-mini" or a LangChain chat model; without it the embedded reader
+    `llm` is a name such as "openai:gpt-5.4-mini" or a LangChain chat model; without it the embedded reader
     answers. `examples` is a file of labelled examples or a list of rows. With `index`, a question needs no
     documents; `embeddings` is a name or a LangChain object for it. `learned` is a folder from `quoth learn`.
     Any other setting may be given by name. Bad input raises a QuothError, while
@@ -64,7 +69,7 @@ class Quoth(Runnable[Question, Answer]):
 
     def __init__(
         self,
-        llm: "str | BaseChatModel | None" = None,
+        llm: "str | LanguageModelLike | None" = None,
         *,
         examples: ExampleSource | None = None,
         config: str | Path | None = None,
@@ -80,6 +85,7 @@ class Quoth(Runnable[Question, Answer]):
         )
         given = embeddings if isinstance(embeddings, Embeddings) else None
         self._index = Index(self.settings, given) if self.settings.index else None
+        self.filter: Filter | None = None
         llm = self.settings.llm if llm is None else llm
         if not llm and self.settings.base_url:
             raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
@@ -100,20 +106,26 @@ class Quoth(Runnable[Question, Answer]):
 
             kit = toolkit_for(llm, self.examples, prompts, local, self.feedback_tool)
         self._llm = kit.model if kit else None
-        self._router = Router.of(
-            self.settings, kit.model.name if kit else None, kit.selectors if kit else (), self.learned
-        )
-        run = strategies.build(local.strategy(), kit, self.settings.concurrency)
-        route = Step[Question, Job](self.prepare, "route")
+        example_types: ExampleTypes = kit.examples.selectors if kit else lambda access: ()
+        self._router = Router.of(self.settings, kit.model.name if kit else None, example_types, self.learned)
+        run = strategies.build(local.strategy(), kit, Checks(local.judge), self.settings.concurrency)
         retrieve = Step[Job, Job](retrieval.build(lambda: self.index, self.settings))
         cascade = [local.cascade()] if self._llm and self.settings.cascade else []
-        steps: list[Runnable[Any, Any]] = [route, retrieve, *cascade, run]
+        self._steps: list[Runnable[Any, Any]] = [retrieve, *cascade, run]
+        self._dispatcher = PerProcess(partial(Dispatcher, 2 * self.settings.concurrency))
+        self._chain, self._cited = self._ending_in(build_answer), self._ending_in(cite)
+        self._sourced = self._ending_in(_with_sources)
 
-        def ending_in(finish: Callable[[Job], T]) -> Runnable[Question, T]:
-            return RunnableSequence(*steps, Step[Job, T](finish, "build_answer"), name="Quoth")
+    def within(self, filter: Conditions) -> "Quoth":
+        """This Quoth, held to the documents of the index and the examples that `filter` allows. It loads no model.
 
-        self._chain, self._sourced, self._cited = ending_in(build_answer), ending_in(_with_sources), ending_in(cite)
-        self.dispatcher = Dispatcher(2 * self.settings.concurrency)
+        Nothing that is asked of the result can widen the filter, so it may be handed to one tenant's code.
+        """
+        if not (narrower := Filter.of(filter)):
+            return self
+        view = copy(self)
+        view.filter, view._index = both(self.filter, narrower), self._index and self._index.within(narrower)
+        return view
 
     @property
     def index(self) -> Index:
@@ -121,6 +133,14 @@ class Quoth(Runnable[Question, Answer]):
         if not self._index:
             raise ConfigError(NO_INDEX)
         return self._index
+
+    @property
+    def dispatcher(self) -> Dispatcher:
+        return self._dispatcher()
+
+    @property
+    def InputType(self) -> Any:
+        return str | QuestionInput
 
     @cached_property
     def feedback_tool(self) -> "FeedbackTool":
@@ -137,11 +157,17 @@ class Quoth(Runnable[Question, Answer]):
         """The chat model's, or else the reader's."""
         return self._llm.name if self._llm else self.local.name
 
-    def prepare(self, question: Question) -> Job:
-        """Check and route a question without running a model. Raises what `invoke` would raise for it."""
+    def prepare(self, question: Question, filter: Conditions = None) -> Job:
+        """Check and route a question without running a model. Raises what `invoke` would raise for it.
+
+        Every question passes here, and leaves with all the filters that hold for it.
+        """
+        request = question.request if isinstance(question, Job) else check(question, has_index=bool(self._index))
+        own = both(request.filter, Filter.of(filter))
+        request = replace(request, filter=own, access=both(both(self.filter, request.access), own))
         if isinstance(question, Job):
-            return question
-        request = self._router.completed(check(question, has_index=self._index is not None))
+            return replace(question, request=request)
+        request = self._router.completed(request)
         if not self.settings.definitions:
             request = replace(request, brief=replace(request.brief, definitions={}))
         return Job(request, self._router.route(request))
@@ -162,9 +188,7 @@ class Quoth(Runnable[Question, Answer]):
         jobs = review.prepared(loaded, opened, self.prepare)
 
         def run(_: object, config: RunnableConfig) -> Review:
-            found = review.answers(
-                loaded, jobs, lambda due: self._chain.batch([*due], config), self.settings.min_confidence
-            )
+            found = review.answers(loaded, jobs, lambda due: self.batch([*due], config), self.settings.min_confidence)
             return review.concluded(loaded, opened, found, self.settings, ", ".join(self.models_of(found)))
 
         named = {"checklist": loaded.name, "record": opened.name}
@@ -200,19 +224,20 @@ class Quoth(Runnable[Question, Answer]):
         follow_ups = FollowUps(self._llm, self.prompts["follow_up"], self.local.indexer.encoder)
         return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)), follow_ups)
 
-    def cite(self, input: Question, config: RunnableConfig | None = None) -> Cited:
+    def cite(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Cited:
         """The Answer, and the same as short text with numbered sources."""
-        return self._cited.invoke(input, guarded(config, self.settings.trace_content))
+        return self._cited.invoke(input, self._configured(config, kwargs))
 
-    async def acite(self, input: Question, config: RunnableConfig | None = None) -> Cited:
-        return await self._dispatched(self._cited, input, config)
+    async def acite(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Cited:
+        return await self._dispatched(self._cited, input, config, kwargs)
 
     async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
         """Questions that are awaited at the same time share the reader's batches."""
-        return await self._dispatched(self._chain, input, config)
+        return await self._dispatched(self._chain, input, config, kwargs)
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
-        return self._chain.invoke(input, guarded(config, self.settings.trace_content))
+        """Like the other calls, it takes the keyword `filter`, and refuses any other."""
+        return self._chain.invoke(input, self._configured(config, kwargs))
 
     def batch(
         self,
@@ -222,11 +247,12 @@ class Quoth(Runnable[Question, Answer]):
         return_exceptions: bool = False,
         **kwargs: Any,
     ) -> list[Answer]:
+        configs = [self._configured(own, kwargs) for own in get_config_list(config, len(inputs))]
         try:
-            return self._chain.batch(inputs, self._guarded(config, len(inputs)), return_exceptions=return_exceptions)
+            return self._chain.batch(inputs, configs, return_exceptions=return_exceptions)
         except InputError:
             # LangChain does not say which input was at fault.
-            list(self._prepared(inputs))
+            list(self._prepared(inputs, None))
             raise
 
     async def abatch(
@@ -237,37 +263,56 @@ class Quoth(Runnable[Question, Answer]):
         return_exceptions: bool = False,
         **kwargs: Any,
     ) -> list[Answer]:
-        return await self.dispatcher.call(partial(self.batch, return_exceptions=return_exceptions), inputs, config)
+        batch = partial(self.batch, return_exceptions=return_exceptions, **kwargs)
+        return await self.dispatcher.call(batch, inputs, config)
 
-    def answer_each(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Answer]:
+    def answer_each(
+        self, inputs: Iterable[Question], config: RunnableConfig | None = None, **kwargs: Any
+    ) -> Iterator[Answer]:
         """Like `batch`, but answers come in order while later questions are still to be read."""
-        return self._each(self._chain, inputs, config)
+        return self._each(self._chain, inputs, config, kwargs)
 
-    def with_sources(self, inputs: Iterable[Question], config: RunnableConfig | None = None) -> Iterator[Sourced]:
+    def with_sources(
+        self, inputs: Iterable[Question], config: RunnableConfig | None = None, **kwargs: Any
+    ) -> Iterator[Sourced]:
         """Like `answer_each`, and with each answer a function that gives the documents of its evidence."""
-        return self._each(self._sourced, inputs, config)
+        return self._each(self._sourced, inputs, config, kwargs)
 
-    async def _dispatched(self, chain: Runnable[Question, T], input: Question, config: RunnableConfig | None) -> T:
-        job = await self.dispatcher.call(self.prepare, input)
-        return await self.dispatcher.answer(chain, job, guarded(config, self.settings.trace_content))
+    def _ending_in(self, finish: Callable[[Job], T]) -> Runnable[Any, T]:
+        return RunnableSequence(Step(_route, "route"), *self._steps, Step(finish, "build_answer"), name="Quoth")
 
-    def _guarded(self, config: Configs, count: int) -> list[RunnableConfig]:
-        return [guarded(own, self.settings.trace_content) for own in get_config_list(config, count)]
+    def _configured(self, config: RunnableConfig | None, keywords: Mapping[str, Any]) -> RunnableConfig:
+        """The chains are shared with `within`, so each call brings its own `prepare`, and cannot run without it."""
+        own, prepare = (
+            guarded(config, self.settings.trace_content),
+            partial(self.prepare, filter=filter_of(config, keywords)),
+        )
+        return {**own, "configurable": {**own.get("configurable", {}), _PREPARE: prepare}}
+
+    async def _dispatched(
+        self, chain: Runnable[Any, T], input: Question, config: RunnableConfig | None, kwargs: Mapping[str, Any]
+    ) -> T:
+        job = await self.dispatcher.call(self.prepare, input, filter_of(config, kwargs))
+        return await self.dispatcher.answer(chain, job, self._configured(config, {}))
 
     def _each(
-        self, chain: Runnable[Question, T], inputs: Iterable[Question], config: RunnableConfig | None
+        self,
+        chain: Runnable[Any, T],
+        inputs: Iterable[Question],
+        config: RunnableConfig | None,
+        kwargs: Mapping[str, Any],
     ) -> Iterator[T]:
         def batch(jobs: list[Job]) -> list[T]:
-            return chain.batch([*jobs], self._guarded(config, len(jobs)))
+            return chain.batch(jobs, [self._configured(own, {}) for own in get_config_list(config, len(jobs))])
 
         # Some workers prepare a call, or read its reply, while the others hold the connections.
         workers = (config or {}).get("max_concurrency") or 2 * self.settings.concurrency
-        return in_order(batch, self._prepared(inputs), workers)
+        return in_order(batch, self._prepared(inputs, filter_of(config, kwargs)), workers)
 
-    def _prepared(self, inputs: Iterable[Question]) -> Iterator[Job]:
+    def _prepared(self, inputs: Iterable[Question], filter: Filter | None) -> Iterator[Job]:
         for number, question in enumerate(inputs, 1):
             with at(f"input {number}"):
-                job = self.prepare(question)
+                job = self.prepare(question, filter)
             yield job
 
     def models_of(self, answers: Sequence[Answer]) -> list[str]:
@@ -277,6 +322,11 @@ class Quoth(Runnable[Question, Answer]):
             for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
                 names[self._llm.name if self._llm and strategy != "reader" else self.local.name_for(answer)] = None
         return sorted(names)
+
+
+def _route(question: Question, config: RunnableConfig) -> Job:
+    job: Job = config["configurable"][_PREPARE](question)
+    return job
 
 
 def _with_sources(job: Job) -> Sourced:

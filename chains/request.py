@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from langchain_core.documents import Document
+from typing_extensions import TypedDict
 
 from quoth.answers import TYPES, VERDICTS, AnswerType
 from quoth.checklists.brief import Brief
@@ -14,11 +16,27 @@ from quoth.documents.files import check_encodable
 from quoth.documents.records import expanded, listed
 from quoth.errors import InputError, one_of
 from quoth.retrievers.filters import Filter
-from quoth.rows import known_fields
+from quoth.rows import known_fields, refuse_unknown
 
 MAX_QUESTION_CHARACTERS = 2000
 MAX_CHOICES = 50
-_FIELDS = ("question", "documents", "document", "type", "strategy", "id", "choices", "filter")
+
+
+class QuestionInput(TypedDict, total=False):
+    """What `invoke` takes, as a schema. docs/answers.md describes each key."""
+
+    question: str
+    documents: list[str | Path | Document]
+    document: str | Path | Document
+    type: AnswerType
+    strategy: Strategy
+    id: str | int
+    choices: list[str]
+    filter: dict[str, Any]
+    definitions: dict[str, str]
+
+
+FIELDS = tuple(QuestionInput.__annotations__)
 
 
 class Excerpt(NamedTuple):
@@ -27,6 +45,8 @@ class Excerpt(NamedTuple):
     document: int
     start: int
     source: str
+    # Its note's date, which stands outside it, could lie on either side of the as-of date.
+    is_undated: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,7 +74,9 @@ class Request:
     checklist: str | None = None
     # Asked along with others before it is known whether its `when` holds.
     is_early: bool = False
+    # `filter` is the question's own. `access` is what it may use of all that is stored, and `Quoth.prepare` sets it.
     filter: Filter | None = None
+    access: Filter | None = None
     titles: tuple[str, ...] = ()
     selection: Selection | None = None
     # Shown to a chat model in place of the labelled examples, best first.
@@ -83,7 +105,8 @@ def check(given: object, *, has_index: bool = False) -> Request:
         given = {"question": given}
     if not isinstance(given, Mapping):
         raise InputError(f"expected a dictionary with a question and documents, not {type(given).__name__}.")
-    fields = known_fields(given, _FIELDS)
+    refuse_unknown(given, FIELDS)
+    fields = known_fields(given, FIELDS)
     if isinstance(id := fields.get("id"), bool) or not isinstance(id, str | int | None):
         raise InputError("`id` must be text or a whole number.")
     check_encodable(str(id), "`id`")
@@ -94,17 +117,16 @@ def check(given: object, *, has_index: bool = False) -> Request:
     # An empty list of documents is refused even with an index, which holds more than its caller may have meant.
     from_index = has_index and kind != "keyphrases" and not fields.keys() & {"document", "documents"}
     documents, choices = () if from_index else _documents(fields), _choices(fields.get("choices", ()), kind)
-    conditions = Filter.of(fields.get("filter") if from_index else fields.get("filter") or None)
+    conditions = Filter.of(fields.get("filter"))
     return Request(
-        question, documents, id, kind, strategy, choices, _brief(given.get("definitions")), filter=conditions
+        question, documents, id, kind, strategy, choices, _brief(fields.get("definitions", {})), filter=conditions
     )
 
 
 def _brief(definitions: object) -> Brief:
-    """A row may hold fields of its user's own, so anything but a mapping is not taken for definitions."""
-    if not isinstance(definitions, Mapping):
-        return Brief()
-    if not all(isinstance(text, str) and text.strip() for pair in definitions.items() for text in pair):
+    if not isinstance(definitions, Mapping) or not all(
+        isinstance(text, str) and text.strip() for pair in definitions.items() for text in pair
+    ):
         raise InputError("`definitions` must give a text for each term.")
     check_encodable("".join([*definitions, *definitions.values()]), "`definitions`")
     return Brief(definitions=dict(definitions))

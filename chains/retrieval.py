@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableConfig
@@ -11,32 +12,49 @@ from quoth.chains.request import Excerpt, Selection
 from quoth.config import DEFAULT_CROSS_ENCODER, Settings
 from quoth.documents.pages import page_starts, source_of
 from quoth.documents.spans import Span
+from quoth.documents.timeline import Window
 from quoth.errors import UnavailableError
+from quoth.models.faults import CallFailedError
 from quoth.retrievers.filters import plain
-from quoth.retrievers.index.entries import Stored
+from quoth.retrievers.index.dating import Dating, Hit
 from quoth.retrievers.index.index import UNFINISHED, Index, Results
 from quoth.tools.findings import Finding
 from quoth.tools.reader.ranked import FAR_BEHIND
 
-Hit = tuple[Stored, float]
+# How far down the ranking to look for passages that are old enough.
+_DEEPEST = 256
 
 
 def build(index: Callable[[], Index], settings: Settings) -> Callable[[Job, RunnableConfig], Job]:
     is_scored = settings.reranking == "cross_encoder" and settings.cross_encoder == DEFAULT_CROSS_ENCODER
 
+    window, dating = Window.of(settings.as_of, None), Dating(settings)
+
+    def search(job: Job, config: RunnableConfig) -> tuple[Results, list[Hit]]:
+        """With an as-of date, the best passages are the best of those that were written by then."""
+        wanted = count = settings.index_passages
+        while True:
+            found = index().results(job.query.topic, count, job.request.access, config)
+            if not window:
+                return found, [Hit(*hit) for hit in found.hits]
+            parts = (dating.parts(Hit(*hit), found.scope.snapshot.catalog, window) for hit in found.hits)
+            kept = list(islice(filter(None, parts), wanted))
+            if len(kept) == wanted or len(found.hits) < count or count >= _DEEPEST:
+                return found, [hit for own in kept for hit in own]
+            count = min(max(4 * count, settings.rerank_candidates), _DEEPEST)
+
     def retrieve(job: Job, config: RunnableConfig) -> Job:
         if job.request.documents:
             return _filtered(job) if job.request.filter else job
         try:
-            found = index().results(job.query.topic, settings.index_passages, job.request.filter, config)
+            found, hits = search(job, config)
         except UnavailableError as error:
-            return replace(job, error=str(error))
+            return replace(job, error=str(error), fault=CallFailedError(str(error), may_pass=True))
         job = job.warned(UNFINISHED) if found.is_unfinished else job
-        if not found.hits:
+        if not hits:
             return _with_nothing(job, found)
-        hits = found.hits
         if is_scored and job.route.strategy == "reader":
-            hits = [hit for hit in hits if hit[1] > hits[0][1] - FAR_BEHIND]
+            hits = [hit for hit in hits if hit.score > hits[0].score - FAR_BEHIND]
         return _with_passages(job, found, hits, is_scored)
 
     return retrieve
@@ -52,32 +70,35 @@ def _filtered(job: Job) -> Job:
 
 
 def _with_nothing(job: Job, found: Results) -> Job:
+    if found.hits:
+        return replace(job, finding=Finding(reason="unsure")).warned("The passages found are all after the as-of date.")
     if len(found.scope.allowed.rows):
         return replace(job, finding=Finding(reason="unsure")).warned("No passage shares a word with the question.")
-    cause = "No document in the index matches the filter." if job.request.filter else "The index is empty."
+    cause = "No document in the index matches the filter." if job.request.access else "The index is empty."
     return replace(job, finding=Finding(reason="unsure" if found.is_unfinished else "absent")).warned(cause)
 
 
 def _with_passages(job: Job, found: Results, hits: Sequence[Hit], is_scored: bool) -> Job:
     catalog, allowed = found.scope.snapshot.catalog, found.scope.allowed
     joined = _joined(hits)
-    keys = list(dict.fromkeys(passage.key for passage, _ in joined))
+    keys = list(dict.fromkeys(passage.key for passage, *_ in joined))
     documents = []
-    for passage, _ in joined:
+    for passage, *_ in joined:
         page_map = catalog.page_map(passage.key)
         if starts := page_starts(page_map):
             page_map["page_starts"] = [min(max(start - passage.span.start, 0), len(passage.text)) for start in starts]
         documents.append(Document(passage.text, metadata=passage.metadata | page_map))
-    is_all = len(hits) == len(allowed.rows)
+    count = len({hit.passage.id for hit in hits})
+    is_all = count == len(allowed.rows)
     selection = Selection(
-        excerpts=tuple(Excerpt(keys.index(p.key), p.span.start, p.metadata["source"]) for p, _ in joined),
+        excerpts=tuple(Excerpt(keys.index(p.key), p.span.start, p.metadata["source"], late) for p, _, late in joined),
         sources=lambda: tuple(map(catalog.document, keys)),
-        unread=0 if is_all else max(allowed.characters - sum(len(passage.text) for passage, _ in joined), 1),
-        relevance=tuple(score if is_scored else None for _, score in joined),
+        unread=0 if is_all else max(allowed.characters - sum(len(passage.text) for passage, *_ in joined), 1),
+        relevance=tuple(score if is_scored else None for _, score, _ in joined),
         is_unfinished=found.is_unfinished,
     )
-    titles = tuple(passage.title for passage, _ in joined)
-    reason = f"{job.route.reason}; read the best {len(hits)} of the index's {len(allowed.rows):,} passages"
+    titles = tuple(passage.title for passage, *_ in joined)
+    reason = f"{job.route.reason}; read the best {count} of the index's {len(allowed.rows):,} passages"
     request = replace(job.request, documents=tuple(documents), titles=titles, selection=selection)
     return replace(job, request=request, route=replace(job.route, reason=reason))
 
@@ -85,11 +106,11 @@ def _with_passages(job: Job, found: Results, hits: Sequence[Hit], is_scored: boo
 def _joined(hits: Sequence[Hit]) -> list[Hit]:
     """Best first, with the overlapping parts of a long paragraph as one."""
     joined: list[Hit] = []
-    for passage, score in sorted(hits, key=lambda hit: (hit[0].key, hit[0].span)):
+    for passage, score, is_undated in sorted(hits, key=lambda hit: (hit[0].key, hit[0].span)):
         if joined and joined[-1][0].key == passage.key and joined[-1][0].span.overlaps(passage.span):
-            before, other = joined.pop()
+            before, other, was_undated = joined.pop()
             text = before.text + passage.text[before.span.end - passage.span.start :]
             passage = replace(before, text=text, span=Span(before.span.start, before.span.start + len(text)))
-            score = max(score, other)
-        joined.append((passage, score))
+            score, is_undated = max(score, other), is_undated or was_undated
+        joined.append(Hit(passage, score, is_undated))
     return sorted(joined, key=lambda hit: -hit[1])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import quoth
-from quoth.answers import NOT_ASKED, PERSON, Answer
+from quoth.answers import PERSON, Answer
 from quoth.chains.all_questions import UNANSWERED
 from quoth.chains.job import Job
 from quoth.chains.request import Request, check
@@ -15,8 +15,8 @@ from quoth.documents.pages import unread_parts
 from quoth.documents.records import Record
 from quoth.documents.timeline import Window
 from quoth.errors import at
-from quoth.reviews import Audit, Decision, Review
-from quoth.wording import WHY_NOT
+from quoth.reviews import UNREAD, Audit, Decision, Review
+from quoth.wording import doubt
 
 _DECISIONS: dict[bool | None, Decision] = {True: "met", False: "not_met", None: "needs_review"}
 
@@ -73,15 +73,29 @@ def decided(
     checklist: Checklist, name: str, found: list[Answer], min_confidence: float, unread: list[str], audit: Audit
 ) -> Review:
     known = relied_on(found, min_confidence)
+    doubts = {str(answer.id): cause for answer in found if (cause := doubt(answer, min_confidence))}
+    if unread:
+        # What was not read could overturn any model's answer. A person may have opened the file.
+        known = _settled_by_people(checklist, found)
+        if not checklist.decision or checklist.decision.holds(known) is None:
+            doubts[UNREAD] = " ".join(unread)
     return Review(
         record=name,
         checklist=checklist.name,
         answers=found,
         decision=_DECISIONS[checklist.decision.holds(known)] if checklist.decision else None,
-        needs_review={str(a.id): cause for a in found if (cause := doubt(a, min_confidence))},
+        needs_review=doubts,
         warnings=unread,
         audit=audit,
     )
+
+
+def _settled_by_people(checklist: Checklist, found: list[Answer]) -> dict[str, str]:
+    known = relied_on([answer for answer in found if answer.strategy == PERSON], 0)
+    for item in (item for items in checklist.rounds() for item in items):
+        if item.when and item.when.holds(known) is False:
+            known[item.id] = "not_applicable"
+    return known
 
 
 def unread_of(record: Record) -> list[str]:
@@ -98,25 +112,6 @@ def audit_of(checklist: Checklist, record: Record, settings: Settings, model: st
         checklist_version=checklist.version,
         files=list(record.files),
     )
-
-
-def doubt(answer: Answer, min_confidence: float) -> str | None:
-    """Why a person should check `answer`, which a rule then treats as unknown."""
-    if answer.strategy == PERSON:
-        return None
-    if answer.status == "failed":
-        return NOT_ASKED if answer.error == NOT_ASKED else "the model failed"
-    if "conflict" in answer.flags:
-        return "passages disagree"
-    if answer.reason:
-        return WHY_NOT[answer.reason]
-    if {"silence", "partly_read"} <= set(answer.flags):
-        return "nothing was found, but not all of the record was read"
-    if "undated" in answer.flags:
-        return "the evidence cannot be dated within the period"
-    if answer.confidence is not None and answer.confidence < min_confidence:
-        return "low confidence"
-    return None
 
 
 def relied_on(found: Sequence[Answer], min_confidence: float) -> dict[str, str]:

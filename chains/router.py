@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from quoth.answers import AnswerType
@@ -10,11 +10,14 @@ from quoth.chains.request import Request
 from quoth.config import QuestionKind, Settings, Strategy, Voter
 from quoth.errors import ConfigError
 from quoth.models.learned import Asked, Choice, Learned, Routing, question_key
+from quoth.retrievers.filters import Filter
 from quoth.tools import questions
 
 _FILE_NAME = re.compile(r".{1,250}\.(?:txt|md|pdf|docx?|html?|csv|json)", re.IGNORECASE)
 WITH_EXAMPLES = ("few_shot", "feedback", "label_induced")
 _FOR_KEYPHRASES = ("reader", "zero_shot", *WITH_EXAMPLES)
+# The types of the labelled examples that a filter allows.
+ExampleTypes = Callable[[Filter | None], Collection[AnswerType]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Router:
         self,
         settings: Settings,
         has_llm: bool,
-        example_types: Collection[AnswerType],
+        example_types: ExampleTypes,
         span_wordings: Collection[str] = (),
         recurring: Collection[Asked] = (),
         routing: Routing | None = None,
@@ -51,9 +54,7 @@ class Router:
             self._require_means(voter)
 
     @classmethod
-    def of(
-        cls, settings: Settings, llm: str | None, example_types: Collection[AnswerType], learned: Learned | None
-    ) -> "Router":
+    def of(cls, settings: Settings, llm: str | None, example_types: ExampleTypes, learned: Learned | None) -> "Router":
         if not learned:
             return cls(settings, bool(llm), example_types)
         own = learned.manifest
@@ -89,8 +90,11 @@ class Router:
             ("few_shot" if self._has_llm and request.examples else None, "corrections of this question are at hand"),
         ]
         chosen = ((strategy, reason) for strategy, reason in overrides if strategy and strategy != "auto")
-        taught = self._taught(kind, request.question)
-        strategy, reason = next(chosen, None) or self._learned(taught, *self._default(kind, request.question))
+        has_examples = kind in self._example_types(request.access)
+        taught = self._taught(kind, request.question, has_examples)
+        strategy, reason = next(chosen, None) or self._learned(
+            taught, *self._default(kind, request.question, has_examples)
+        )
         weights = next((choice.weights for choice in taught if choice.weights), {})
         if strategy == "vote" and weights and kind_of(kind, request.question) not in self._settings.vote_weights:
             reason += f"; learned weights: {', '.join(f'{name} {weight:g}' for name, weight in weights.items())}"
@@ -99,12 +103,12 @@ class Router:
             raise ConfigError(f"the strategy {strategy} does not give keyphrases; use {', '.join(_FOR_KEYPHRASES)}.")
         return Route(kind, strategy, reason, warnings, weights)
 
-    def _taught(self, kind: AnswerType, question: str) -> list[Choice]:
+    def _taught(self, kind: AnswerType, question: str, has_examples: bool) -> list[Choice]:
         """For the question, and then for its kind, without the strategies that lack their examples now."""
         if not self._routing:
             return []
         found = self._routing.questions.get(question_key(question)), self._routing.kinds.get(kind_of(kind, question))
-        lacking = () if kind in self._example_types else WITH_EXAMPLES
+        lacking = () if has_examples else WITH_EXAMPLES
         return [
             choice.model_copy(update={"weights": {}}) if choice.weights.keys() & set(lacking) else choice
             for choice in found
@@ -119,11 +123,11 @@ class Router:
         is_learned = self._span_wordings and questions.other_wording(question) in self._span_wordings
         return "spans" if is_learned else questions.infer_type(question)
 
-    def _default(self, kind: AnswerType, question: str) -> tuple[Strategy, str]:
+    def _default(self, kind: AnswerType, question: str, has_examples: bool) -> tuple[Strategy, str]:
         if not self._has_llm:
             return "reader", "no chat model is set"
         if kind in ("spans", "keyphrases"):
-            if kind in self._example_types:
+            if has_examples:
                 return "feedback", f"{kind}, with labelled examples at hand"
             return "zero_shot", f"{kind}, with no labelled examples"
         if kind == "free":
@@ -136,8 +140,8 @@ class Router:
 
     def _require_means(self, strategy: Strategy, *, has_own_examples: bool = False) -> None:
         if strategy not in ("auto", "reader") and not self._has_llm:
-            raise ConfigError(f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-4o-mini.")
-        if strategy in WITH_EXAMPLES and not (self._example_types or has_own_examples):
+            raise ConfigError(f"the strategy {strategy} needs a chat model; set llm, as in --llm openai:gpt-5.4-mini.")
+        if strategy in WITH_EXAMPLES and not (self._example_types(None) or has_own_examples):
             raise ConfigError(
                 f"the strategy {strategy} needs labelled examples; "
                 "set examples, as in --examples FILE, or --train FILE for a data set."

@@ -13,7 +13,10 @@ from quoth.chains.context import PASSAGE_TOKENS, Context
 from quoth.chains.job import Job
 from quoth.chains.overflow import shrinking
 from quoth.chains.thorough import read_all
-from quoth.models.chat import CallFailedError, ChatModel, Reply, TooLongError, prompt_size
+from quoth.models.chat import ChatModel
+from quoth.models.client import Reply
+from quoth.models.faults import CallFailedError
+from quoth.models.tokens import prompt_size
 from quoth.prompts import Prompt
 from quoth.prompts.replies import Claim, CopiedError, UnreadableError, parse, without_practice
 from quoth.tools.grounding import Grounds
@@ -47,7 +50,7 @@ def shown(job: Job) -> str:
 
 
 def failure(job: Job, error: CallFailedError) -> Job:
-    return replace(job, error=str(error), too_long=isinstance(error, TooLongError))
+    return replace(job, error=str(error), fault=error, usage=job.usage + error.usage)
 
 
 class ChatSteps:
@@ -80,7 +83,7 @@ class ChatSteps:
             def attempt(job: Job) -> Job:
                 job, room = replace(job, prompt=self._prompt.label), self.room(job)
                 if self._context.settings.thorough and room >= SMALLEST_ROOM and not self._context.whole(job, room):
-                    return read_all(job, room, read_window, config)
+                    return read_all(job, self._context.shown(job), room, read_window, config)
                 for step in (gather, *steps):
                     job = step.invoke(job, config)
                 return job
@@ -137,6 +140,7 @@ class ChatSteps:
             without_practice(reply.text, reply.cut_off) if self._practises else reply.text,
             job.route.type,
             (job.grounds or _grounds(job)).holds,
+            question=job.request.question,
             choices=job.request.choices,
             reasons_first=self._reasons_first,
             cut_off=reply.cut_off,
@@ -149,13 +153,14 @@ class ChatSteps:
             return job
         if job.half:
             return replace(job, finding=ranked(job.claim.values, job.passages, job.request.texts))
-        finding = (grounds or _grounds(job)).check(job.claim, job.route.type)
+        silence_means_no = job.request.brief.silence_means_no
+        finding = (grounds or _grounds(job)).check(job.claim, job.route.type, silence_means_no=silence_means_no)
         if job.route.type == "verdict" and finding.values and finding.values != ("yes",):
             quotes = [quote.of(job.request.texts) for quote in finding.quoted]
             # Where silence means no, a model quotes whatever it looked at, so only a denial is a ground.
-            if not (any(map(is_negated, quotes)) if job.request.brief.silence_means_no else quotes):
+            if not (any(map(is_negated, quotes)) if silence_means_no else quotes):
                 finding = replace(finding, flags=(*finding.flags, "silence"))
-        return self._context.dated(replace(job, finding=finding))
+        return replace(job, finding=finding)
 
     def instructions(self, job: Job) -> str:
         if job.route.type == "verdict":

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, get_args
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
+from quoth.chains.checks import Checks
 from quoth.chains.job import Job
 from quoth.config import Voter
-from quoth.tracing import BatchStep
+from quoth.tracing import BatchStep, Step
 
 if TYPE_CHECKING:
     from quoth.chains.toolkit import Toolkit
 
 
-def build(reader: Runnable[Job, Job], kit: "Toolkit | None", concurrency: int) -> Runnable[Job, Job]:
+def build(reader: Runnable[Job, Job], kit: "Toolkit | None", checks: Checks, concurrency: int) -> Runnable[Job, Job]:
     """With no `kit`, there is only the reader. Any other strategy is built by the module of its name."""
     strategies = {"reader": reader}
     if kit:
@@ -24,7 +25,17 @@ def build(reader: Runnable[Job, Job], kit: "Toolkit | None", concurrency: int) -
         strategies |= {name: import_module(f"quoth.chains.{name}").build(kit) for name in names}
         strategies["vote"] = vote.build(strategies, kit.context.settings)
         strategies["keyphrases"] = keyphrases.build(strategies, kit.prompts["keyphrases"])
-    return BatchStep("run_strategy", lambda jobs, configs: _run(strategies, jobs, configs, concurrency))
+    check = Step[Job, Job](checks.check_evidence)
+
+    def run_strategy(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
+        bounded = [kit.context.bounded(job) if kit and job.request.documents else job for job in jobs]
+        done = _run(strategies, bounded, configs, concurrency)
+        due = [number for number, job in enumerate(done) if checks.apply_to(job)]
+        for number, job in zip(due, check.batch([done[n] for n in due], [configs[n] for n in due]), strict=True):
+            done[number] = job
+        return done
+
+    return BatchStep("run_strategy", run_strategy)
 
 
 def _run(

@@ -10,17 +10,17 @@ from quoth.chains.context import PASSAGE_TOKENS
 from quoth.chains.job import Job
 from quoth.documents.sentences import sentence_of
 from quoth.documents.windows import Passage, merged
-from quoth.models.chat import estimated_tokens
+from quoth.models.tokens import estimated_tokens
 from quoth.retrievers.passages import all_windows
-from quoth.tools.findings import Finding
+from quoth.tools.findings import Finding, best_grounded
 
 _OVERLAP = 100
 
 
-def read_all(job: Job, room: int, read: Runnable[Job, Job], config: RunnableConfig) -> Job:
+def read_all(job: Job, shown: Sequence[Passage], room: int, read: Runnable[Job, Job], config: RunnableConfig) -> Job:
     """`read` answers from a job's passages. Windows that differ are settled by one more call, on their evidence."""
     texts = job.request.texts
-    first, *others = [replace(job, passages=window, usage=Usage()) for window in _windows(texts, room)]
+    first, *others = [replace(job, passages=window, usage=Usage()) for window in _windows(texts, shown, room)]
     # A prompt that is too long is found out with one call.
     parts = [read.invoke(first, config)]
     parts += [] if parts[0].too_long else read.batch(others, config)
@@ -44,12 +44,12 @@ def read_all(job: Job, room: int, read: Runnable[Job, Job], config: RunnableConf
     return replace(result, passages=tuple(passages), usage=usage).warned(*lost)
 
 
-def _windows(texts: Sequence[str], room: int) -> Iterator[tuple[Passage, ...]]:
+def _windows(texts: Sequence[str], shown: Sequence[Passage], room: int) -> Iterator[tuple[Passage, ...]]:
     """Short documents share a window."""
     limit = (room - PASSAGE_TOKENS) * 9 // 10  # the white space between sentences is not in their sizes
     run: list[Passage] = []
     total = 0
-    for passage in all_windows(texts, estimated_tokens, limit, min(_OVERLAP, limit // 4)):
+    for passage in all_windows(texts, estimated_tokens, limit, min(_OVERLAP, limit // 4), shown):
         cost = estimated_tokens(passage.of(texts)) + PASSAGE_TOKENS
         if run and (total + cost > room or run[-1].document == passage.document):
             yield tuple(run)
@@ -62,7 +62,7 @@ def _windows(texts: Sequence[str], room: int) -> Iterator[tuple[Passage, ...]]:
 def _joined(findings: Sequence[Finding]) -> Finding:
     values = {value.casefold(): value for finding in reversed(findings) for value in finding.values}
     quoted = tuple(dict.fromkeys(quote for finding in findings for quote in finding.quoted))
-    best = next((finding for finding in findings if finding.quoted), findings[0])
+    best = best_grounded(findings)
     ordered = dict.fromkeys(values[value.casefold()] for finding in findings for value in finding.values)
     return replace(best, values=tuple(ordered), quoted=quoted)
 

@@ -1,15 +1,13 @@
 """What the strategies are built from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from quoth.answers import AnswerType
 from quoth.chains.context import Context
+from quoth.chains.examples import Examples
 from quoth.chains.steps import ChatSteps
 from quoth.models.chat import ChatModel
 from quoth.prompts import Prompt, PromptLibrary
-from quoth.retrievers.selectors.base import ExampleSelector
 from quoth.tools.feedback import FeedbackTool
 
 # The other strategies have their method in their wording.
@@ -20,7 +18,7 @@ _DESCRIBED = ("zero_shot", "few_shot", "feedback")
 class Toolkit:
     model: ChatModel
     prompts: PromptLibrary
-    selectors: Mapping[AnswerType, ExampleSelector]
+    examples: Examples
     feedback: FeedbackTool
     context: Context = field(default_factory=Context)
 

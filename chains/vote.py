@@ -15,7 +15,7 @@ from quoth.chains.router import kind_of
 from quoth.config import QuestionKind, Settings, Voter
 from quoth.documents.windows import merged
 from quoth.retrievers.terms import words
-from quoth.tools.findings import Finding
+from quoth.tools.findings import Finding, best_grounded
 from quoth.tools.questions import wants_explanation
 
 WEIGHTS: dict[QuestionKind, dict[Voter, float]] = {
@@ -70,7 +70,8 @@ def _counted(job: Job, ballots: Sequence[Ballot]) -> Job:
     )
     job = replace(job, votes=votes, usage=sum((member.usage for _, member in ballots), Usage()))
     if sum(weight for weight, _ in cast) <= half:
-        return replace(job, error=next(member.error for _, member in ballots if member.error))
+        failed = next(member for _, member in ballots if member.error)
+        return replace(job, error=failed.error, fault=failed.fault)
     dissent = [f"{v.strategy} ({'; '.join(v.values) or v.status.replace('_', ' ')})" for v in votes if not v.agrees]
     heard = winners or [member for _, member in cast]
     job = replace(
@@ -102,7 +103,7 @@ def _finding(heard: Sequence[Job], won: set[tuple[str, ...]], conflict: bool) ->
     quoted = tuple(dict.fromkeys(quote for finding in findings for quote in finding.quoted))
     if not won:
         return Finding(reason="unsure", quoted=quoted, flags=("conflict",) if conflict else ())
-    best = next((finding for finding in findings if finding.quoted), findings[0])
+    best = best_grounded(findings)
     if heard[0].route.type == "spans" and best.values:
         texts = heard[0].request.texts
         places = {_key(quote.of(texts), heard[0]): quote for quote in reversed(quoted)}

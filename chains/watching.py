@@ -14,6 +14,7 @@ STEPS = {
     "read": "Reading",
     "ask_model": "Asking the chat model",
     "locate_quotes": "Checking the quotes",
+    "check_evidence": "Checking the evidence",
 }
 
 

@@ -26,8 +26,8 @@ from quoth.cli import (
     review,
     serve,
 )
-from quoth.cli.terminal import printable
 from quoth.errors import QuothError, cause_of
+from quoth.wording import printable
 
 _INTERRUPTED = 130
 

@@ -1,7 +1,6 @@
 """`quoth ask`."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -65,7 +64,7 @@ def ask(
     from quoth.cli.batch import questions
     from quoth.cli.trace import printing
     from quoth.documents import load_all
-    from quoth.retrievers.filters import Filter, both
+    from quoth.retrievers.filters import Filter
 
     conditions = Filter.of(pairs.conditions(filter))
     documents = [document for path in paths or [] for document in load_all(path)]
@@ -86,11 +85,10 @@ def ask(
     asked = []
     if batch:
         rows = []
-        for place, fields in questions(batch, shared, documents):
+        are_labelled = any(example.metadata for example in qa.examples)
+        for place, fields in questions(batch, shared, documents, keeps_own_columns=not are_labelled):
             with at(place):
-                request = qa.prepare(fields).request
-                # A row may narrow the command's filter, and never widen it.
-                rows.append(replace(request, filter=both(conditions, request.filter)))
+                rows.append(qa.prepare(fields, conditions).request)
         for row, (answer, sources) in enumerate(
             counted(qa.with_sources(rows, printing(trace)), len(rows), "Answering"), 1
         ):

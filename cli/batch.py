@@ -4,18 +4,30 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from quoth.chains.request import FIELDS
 from quoth.documents.examples import texts_of
 from quoth.errors import InputError, at
-from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields, parse_json
+from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields, parse_json, refuse_unknown
+
+# A file of labelled examples can be asked as it is.
+_LABELS = ("path", "answers", "evidence", "title")
 
 
-def questions(file: Path, shared: dict[str, Any], documents: list[Any]) -> Iterator[Row]:
-    """Each row, with the command's flags and files for whatever it leaves out."""
+def questions(file: Path, shared: dict[str, Any], documents: list[Any], *, keeps_own_columns: bool) -> Iterator[Row]:
+    """Each row, with the command's flags and files for whatever it leaves out.
+
+    A row that is answered from the index may have no column of its user's own, such as `tenant`, since that would not
+    filter. Any other may, if `keeps_own_columns`.
+    """
     place = None
     for place, fields in csv_rows(file, ["question"], ["type"]) if is_table(file) else json_rows(file):
         with at(place):
             own = {name: _from_cell(name, cell) for name, cell in fields.items()} if is_table(file) else fields
             completed = _completed(own, shared, documents, file.parent)
+            has_text = {str(key).strip().lower() for key in completed} & {"document", "documents"}
+            if not (has_text and keeps_own_columns):
+                refuse_unknown(completed, (*FIELDS, *_LABELS), "field")
+            completed = known_fields(completed, FIELDS)
         yield Row(place, completed)
     if place is None:
         raise InputError(f"{file}: there are no questions.")

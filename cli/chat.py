@@ -11,8 +11,8 @@ import typer
 from rich.console import Console
 
 from quoth.cli import options, pairs
-from quoth.cli.terminal import printable
 from quoth.errors import InputError
+from quoth.wording import printable
 
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessage, BaseMessage

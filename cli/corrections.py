@@ -6,21 +6,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quoth.cli import options, outputs
-from quoth.cli.terminal import printable
+from quoth.cli import options, outputs, pairs
 from quoth.config import load_settings
 from quoth.errors import InputError, at
+from quoth.wording import printable
 
 if TYPE_CHECKING:
     from quoth.web.desk.casebook import Casebook
 
 app = typer.Typer(no_args_is_help=True, help="List, export and delete what was stored from the review page.")
+Served = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=VALUE", help="The --filter of the server whose records these are.")
+]
 
 
 @app.command("list")
-def listed(corrections: options.Corrections = None, config: options.Config = None) -> None:
+def listed(corrections: options.Corrections = None, filter: Served = None, config: options.Config = None) -> None:
     """Each record's id, time, decision, number of corrections and name."""
-    for case in _book(corrections, config).cases():
+    for case in _book(corrections, config, filter).cases():
         cells = case.id, f"{case.audit.time:%Y-%m-%d %H:%M}", case.review().decision or "-", len(case.audit.corrections)
         print(*cells, printable(case.name), sep="\t")
 
@@ -28,13 +31,14 @@ def listed(corrections: options.Corrections = None, config: options.Config = Non
 @app.command()
 def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")] = None,
+    filter: Served = None,
     corrections: options.Corrections = None,
     config: options.Config = None,
 ) -> None:
     """The accepted and corrected answers, as labelled examples for `quoth learn`."""
     from quoth.web.desk.labels import exported
 
-    book = _book(corrections, config)
+    book = _book(corrections, config, filter)
     outputs.check_writable([out], [book.file])
     if not (rows := list(exported(book))):
         raise InputError(f"{book.file}: no answer has been accepted or corrected, so nothing was written.")
@@ -57,10 +61,29 @@ def delete(
         book.delete(id)
 
 
-def _book(file: Path | None, config: Path | None) -> "Casebook":
+@app.command()
+def assign(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="As `list` gives them.")],
+    filter: Served = None,
+    corrections: options.Corrections = None,
+    config: options.Config = None,
+) -> None:
+    """Give records to the server that is started with this --filter."""
+    from quoth.retrievers.filters import Filter
+
+    if not (conditions := Filter.of(pairs.conditions(filter))):
+        raise InputError("give the server's --filter, as in --filter tenant=acme.")
+    book = _book(corrections, config)
+    for id in ids:
+        with at(id), book.changing(id) as case:
+            case.filter = conditions.spelling
+
+
+def _book(file: Path | None, config: Path | None, filter: list[str] | None = None) -> "Casebook":
+    from quoth.retrievers.filters import Filter
     from quoth.web.desk.casebook import Casebook
 
-    book = Casebook(load_settings(config, corrections=file).corrections)
+    book = Casebook(load_settings(config, corrections=file).corrections, Filter.of(pairs.conditions(filter)))
     if not book.file.exists():
         raise InputError(f"{book.file}: no such file. `quoth serve` makes it when its page is given a record.")
     return book

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from quoth.cli import figures, options, outputs, spending
-from quoth.cli.terminal import printable
 from quoth.errors import InputError, unknown
 from quoth.rows import from_home
+from quoth.wording import printable
 
 if TYPE_CHECKING:
     from quoth.evals.experiments import Experiment

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from quoth.cli.terminal import printable
-from quoth.wording import figure, with_interval, words_for
+from quoth.wording import figure, printable, with_interval, words_for
 
 if TYPE_CHECKING:
     from quoth.evals.comparison import Comparison

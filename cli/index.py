@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from quoth.cli import options, pairs
-from quoth.cli.terminal import printable
 from quoth.config import MAX_RESULTS, load_settings
 from quoth.errors import InputError
+from quoth.wording import printable
 
 
 def index(
@@ -19,6 +19,9 @@ def index(
     metadata: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Put on these files, for --filter; repeat it.")
     ] = None,
+    relabel: Annotated[
+        bool, typer.Option("--relabel", help="Give --metadata to these files even if they are another owner's.")
+    ] = False,
     remove: Annotated[bool, typer.Option("--remove", help="Forget these files, or what --filter matches.")] = False,
     filter: options.Filter = None,
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Embed everything in the index again.")] = False,
@@ -27,8 +30,8 @@ def index(
     json: options.Json = False,
 ) -> None:
     """Build an index of files and folders, or bring it up to date."""
-    if remove and (metadata or rebuild):
-        raise InputError("--remove cannot be used with --metadata or --rebuild.")
+    if remove and (metadata or relabel or rebuild):
+        raise InputError("--remove cannot be used with --metadata, --relabel or --rebuild.")
     if filter and not remove:
         raise InputError("--filter goes with --remove here. To label files, use --metadata.")
     if not (paths or rebuild or filter or retriever) or (metadata and not paths):
@@ -44,11 +47,13 @@ def index(
             print("warning: nothing in the index matches.", file=sys.stderr)
         print(jsonlib.dumps({"removed": removed}) if json else f"{removed} removed.")
         return
-    report = collection.add(paths or [], metadata=pairs.metadata(metadata), rebuild=rebuild, quiet=True)
+    report = collection.add(
+        paths or [], metadata=pairs.metadata(metadata), relabel=relabel, rebuild=rebuild, quiet=True
+    )
     for note in [*(f"skipped {cause}" for cause in report.skipped), *report.warnings]:
         print(f"warning: {printable(note)}", file=sys.stderr)
     if report.skipped and not (report.added or report.replaced or report.unchanged or report.removed):
-        raise InputError(f"{', '.join(map(str, paths or []))}: no file could be read.")
+        raise InputError(f"{', '.join(map(str, paths or []))}: no file could be read or indexed.")
     if json:
         print(report.model_dump_json())
     else:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from quoth.cli import options
-from quoth.cli.terminal import printable
+from quoth.wording import printable
 
 
 def learn(

@@ -8,7 +8,9 @@ import typer
 from quoth.config import STRATEGIES
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings file, instead of ./quoth.toml.")]
+Config = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Settings file. Unlike ./quoth.toml, it may name a provider.")
+]
 Llm = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Chat model as provider:model. Default: the embedded reader."),

@@ -1,11 +1,11 @@
 """The files that a command writes beside its standard output."""
 
 import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from quoth.errors import InputError
+from quoth.storage import write_whole
 
 
 def check_writable(targets: Sequence[Path | None], inputs: Sequence[Path]) -> None:
@@ -30,11 +30,7 @@ def write(target: Path, text: str) -> None:
     try:
         if target.exists() and not target.is_file():
             target.write_bytes(data)
-            return
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".quoth-") as folder:
-            draft = Path(folder, "draft")
-            draft.touch(mode=0o600)
-            draft.write_bytes(data)
-            draft.replace(target)
+        else:
+            write_whole(target, data, 0o600)
     except OSError as error:
         raise InputError(f"{target}: cannot be written ({error.strerror}).") from error

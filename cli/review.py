@@ -11,6 +11,7 @@ import typer
 from quoth.cli import options, outputs, terminal
 from quoth.errors import InputError
 from quoth.progress import activity, counted
+from quoth.wording import printable
 
 
 def review(
@@ -61,8 +62,8 @@ def review(
                 raise
             results.append(refused := Refused(str(group[0]), str(error)))
             shown.append(refused)
-            print(f"quoth: {terminal.printable(refused.error)}", file=sys.stderr)
-            line = f"{terminal.printable(refused.record)}\terror\t{terminal.printable(refused.error)}"
+            print(f"quoth: {printable(refused.error)}", file=sys.stderr)
+            line = f"{printable(refused.record)}\terror\t{printable(refused.error)}"
             print(jsonlib.dumps(refused._asdict()) if json else line, flush=True)
             continue
         with nullcontext() if each or not sys.stderr.isatty() else activity("Reviewing"):

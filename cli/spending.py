@@ -10,6 +10,7 @@ import typer
 
 from quoth.cli import terminal
 from quoth.errors import InputError
+from quoth.wording import printable
 
 if TYPE_CHECKING:
     from quoth.evals.evaluation import Evaluation
@@ -49,8 +50,6 @@ def end(how: "Evaluation", runs: Sequence["Run"]) -> None:
         print(f"warning: stopped at {how.meter.reached}; the scores are incomplete. {kept}", file=sys.stderr)
     lines = [line for run in runs for line in run.lines.values()]
     if failures := [line for line in lines if line.status == "failed"]:
-        prefix = (
-            f"{len(failures)} of {len(lines)}, counted as wrong; the first, {terminal.printable(str(failures[0].id))}: "
-        )
+        prefix = f"{len(failures)} of {len(lines)}, counted as wrong; the first, {printable(str(failures[0].id))}: "
         terminal.print_notes(failures[0].model_copy(update={"warnings": []}), prefix)
         raise typer.Exit(1)

@@ -9,9 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from quoth.answers import Answer
-from quoth.cli.terminal import print_notes, printable
+from quoth.cli.terminal import print_notes
 from quoth.reviews import Review
-from quoth.wording import TOO_LONG, outcome, own_warnings, short_names, words_for
+from quoth.wording import TOO_LONG, outcome, own_warnings, printable, short_names, words_for
 
 _STYLES = {"met": "bold green", "not_met": "bold", "needs_review": "bold yellow"}
 _LONGEST_EVIDENCE = 300

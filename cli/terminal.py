@@ -1,7 +1,6 @@
 """Answers for a person to read: each value highlighted in its sentence."""
 
 import json
-import re
 import sys
 from collections.abc import Sequence
 
@@ -9,14 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from quoth.answers import Answer, Evidence
-from quoth.wording import WHY_NOT, is_doubtful
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """On one line, and without the control characters by which a document could drive the terminal."""
-    return _CONTROL.sub("\ufffd", re.sub(r"\s+", " ", text))
+from quoth.wording import WHY_NOT, printable, unsure_because
 
 
 def print_json(answer: Answer) -> None:
@@ -44,12 +36,12 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
 
     console = Console(highlight=False)
     console.print(Text(printable(answer.question or "Keyphrases"), "bold"))
-    doubtful = is_doubtful(answer)
+    doubtful = unsure_because(answer)
     for number, value in enumerate(answer.values):
         remark = " (not in the text)" * (answer.type == "keyphrases" and number >= len(answer.evidence))
         console.print(Text(f"  {printable(value)}{remark}", "bold yellow" if doubtful or remark else "bold green"))
     if doubtful:
-        console.print(Text("  (low confidence: this may be wrong or incomplete)", "yellow"))
+        console.print(Text(f"  ({doubtful}: this may be wrong or incomplete)", "yellow"))
     if answer.status == "failed":
         console.print(Text("  failed", "bold red"))
     elif answer.reason:

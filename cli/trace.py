@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from quoth.cli.terminal import printable
 from quoth.trace_privacy import shown
+from quoth.wording import printable
 
 
 class TreePrinter(BaseTracer):

@@ -9,7 +9,7 @@ AnswerType = Literal["spans", "verdict", "choice", "free", "keyphrases"]
 Status = Literal["answered", "not_found", "failed"]
 Reason = Literal["absent", "unsure", "unverified"]
 Origin = Literal["quoted", "retrieved"]
-Flag = Literal["conflict", "silence", "partly_read", "undated"]
+Flag = Literal["conflict", "silence", "partly_read", "undated", "unsupported"]
 
 TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 VERDICTS = ("yes", "no", "not_applicable")
@@ -81,6 +81,7 @@ class Answer(BaseModel):
     reasoning: str | None = None
     warnings: list[str] = Field(default_factory=list)
     error: str | None = None
+    retryable: bool = Field(default=False, description="It failed for a cause that may pass, such as a busy provider.")
     usage: Usage = Field(default_factory=Usage)
     flags: list[Flag] = Field(default_factory=list)
     votes: list[Vote] = Field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Settings: arguments and flags, then QUOTH_* variables, then quoth.toml, then defaults."""
+"""Settings: arguments and flags, then QUOTH_* variables, then the settings file, then defaults."""
 
 import os
 import tomllib
@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from quoth.answers import TYPES, AnswerType
-from quoth.errors import ConfigError, InputError, nearest, unknown
+from quoth.errors import ConfigError, InputError, nearest, unknown, without_passwords
 from quoth.rows import MAX_WRITTEN_BYTES, from_home, read_text
 
 Voter = Literal["reader", "zero_shot", "few_shot", "feedback", "label_induced", "cot", "analogical", "implicit_rag"]
@@ -35,6 +35,12 @@ DEFAULT_READER, DEFAULT_JUDGE = "google/flan-t5-base", "google/flan-t5-large"
 
 _PREFIX = "QUOTH_"
 _PATHS = ("examples", "index", "learned", "prompt_dir", "cache_dir", "corrections")
+# These say where text or a key is sent or stored, or who may fetch it.
+_DESTINATIONS = (
+    *("llm", "base_url", "api_key", "embeddings", "embeddings_url", "embeddings_api_key", "chroma_url"),
+    *("chroma_collection", "trace_content", "cache_dir", "corrections", "corrections_as_examples"),
+    *("server_hosts", "server_origins", "index", "examples"),
+)
 
 
 class Settings(BaseModel):
@@ -44,6 +50,7 @@ class Settings(BaseModel):
 
     llm: str | None = None
     base_url: str | None = None
+    api_key: SecretStr | None = None
     temperature: float = Field(default=0, ge=0)
     max_tokens: int = Field(default=1024, ge=1)
     context_window: int | None = Field(default=None, ge=256)
@@ -88,6 +95,7 @@ class Settings(BaseModel):
     index_passages: int = Field(default=3, ge=1, le=MAX_RESULTS)
     embeddings: str | None = None
     embeddings_url: str | None = None
+    embeddings_api_key: SecretStr | None = None
     cross_encoder: str = Field(default=DEFAULT_CROSS_ENCODER, min_length=1)
     colbert: str = Field(default="colbert-ir/colbertv2.0", min_length=1)
     chroma_url: str | None = None
@@ -166,16 +174,21 @@ class _Variables(Settings, BaseSettings):
 
 def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings:
     """Merge the sources. Each is checked alone, so that a message can name the one at fault."""
-    file = Path("quoth.toml" if config is None else config)
-    merged: dict[str, Any] = {}
-    for place, values in (
-        (f"{file}: ", _from_file(file) if config is not None or file.exists() else {}),
-        (_PREFIX, _from_variables()),
-        ("", {name: value for name, value in given.items() if value is not None}),
-    ):
+    config = config or os.environ.get(f"{_PREFIX}CONFIG")
+    file = from_home(config or "quoth.toml")
+    written = _checked(_from_file(file), f"{file}: ") if config or file.exists() else {}
+    merged = dict(written)
+    for place, values in ((_PREFIX, _from_variables()), ("", {k: v for k, v in given.items() if v is not None})):
         if values.get("llm") == "":
             merged = {name: value for name, value in merged.items() if name not in ("base_url", "strategy", "routes")}
         merged |= _checked(values, place)
+        written = {name: value for name, value in written.items() if name in merged and name not in values}
+    if not config and (chosen := [name for name, value in written.items() if _leads_away(name, value)]):
+        raise ConfigError(
+            f"{file}: a file that is only found in the current folder may not choose where text goes, and this one "
+            f"sets {', '.join(chosen)}. If it is yours, name it: --config {file}, config={str(file)!r} or "
+            f"QUOTH_CONFIG={file.absolute()}."
+        )
     settings = Settings(**merged)
     if settings.extract_min_words > settings.extract_max_words:
         raise ConfigError(f"extract_min_words: {settings.extract_min_words} is more than extract_max_words.")
@@ -186,6 +199,15 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
     if settings.embeddings_url and not settings.embeddings:
         raise ConfigError("embeddings_url is set but embeddings is not; name the server's model, as in openai:NAME.")
     return settings
+
+
+def _leads_away(name: str, value: Any) -> bool:
+    """The user's own Ollama, and an index or examples within the current folder, take text nowhere new."""
+    if name in ("llm", "embeddings") and str(value).startswith("ollama:"):
+        return str(value).lower().endswith("cloud")
+    if name in ("index", "examples") and value:
+        return not value.resolve().is_relative_to(Path.cwd().resolve())
+    return name in _DESTINATIONS and bool(value)
 
 
 def _from_file(file: Path) -> dict[str, Any]:
@@ -207,7 +229,7 @@ def _from_file(file: Path) -> dict[str, Any]:
 def _from_variables() -> dict[str, Any]:
     for variable in os.environ:
         name = variable.removeprefix(_PREFIX).lower()
-        if not variable.startswith(_PREFIX) or name in Settings.model_fields:
+        if not variable.startswith(_PREFIX) or name in ("config", *Settings.model_fields):
             continue
         # A host program may have QUOTH_ variables of its own, so only near misses are refused.
         if guess := nearest(name, Settings.model_fields, cutoff=0.75):
@@ -235,5 +257,6 @@ def _checked(values: Mapping[str, Any], place: str) -> dict[str, Any]:
             cause = unknown("strategy", value, STRATEGIES)
         else:
             cause = f"{fault['msg'].removeprefix('Value error, ').lower()}, not {value!r}."
+            cause = "expected text." if name.endswith("api_key") else without_passwords(cause)
         where = name.upper() if place == _PREFIX else name
         raise ConfigError(f"{place}{where}: {cause}") from None

@@ -38,7 +38,12 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, FileExistsError):
         return "a file stands where a folder is needed"
     cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:400] or type(error).__name__
-    return re.sub(r"//[^/\s]*@", "//", cause)
+    return without_passwords(cause)
+
+
+def without_passwords(text: str) -> str:
+    """Each address in `text` loses its name and password, and its query, which may hold a key."""
+    return re.sub(r"(?<=//)(?:[^/\s]*@)?([^\s?'\"]*)(?:\?[^\s'\"]+)?", r"\1", text)
 
 
 @contextmanager

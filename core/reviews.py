@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 from quoth.answers import Answer, Evidence, Status
 
 Decision = Literal["met", "not_met", "needs_review"]
+# The key in `needs_review` of the files and pages that could not be read. No id of a question is like it.
+UNREAD = "unread files"
 
 
 class AuditedFile(BaseModel):
@@ -56,7 +58,9 @@ class Review(BaseModel):
     checklist: str
     answers: list[Answer]
     decision: Decision | None = None
-    needs_review: dict[str, str] = Field(default_factory=dict, description="Why a person should look, by question id.")
+    needs_review: dict[str, str] = Field(
+        default_factory=dict, description=f"Why to look, by question id or {UNREAD!r}."
+    )
     warnings: list[str] = Field(default_factory=list)
     audit: Audit
 

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -78,6 +78,13 @@ def known_fields(fields: Mapping[Any, Any], known: Collection[str]) -> dict[str,
         if guess and abs(len(name) - len(guess)) <= 1:
             raise InputError(unknown("field", key, [guess]))
     return kept
+
+
+def refuse_unknown(names: Iterable[object], known: Collection[str], kind: str = "key") -> None:
+    """A name that was ignored might have been meant to keep tenants apart."""
+    for name in names:
+        if str(name).strip().lower() not in known:
+            raise InputError(unknown(kind, name, known))
 
 
 def is_table(path: Path) -> bool:

@@ -2,12 +2,18 @@
 
 import atexit
 import logging
+import os
 import re
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
-from langsmith import Client, run_trees
+from langsmith import Client
+from langsmith.run_trees import get_cached_client
 from langsmith.schemas import LangSmithInfo
+from langsmith.utils import get_env_var
 
 # At exit, traces are waited for only while some get through in each stretch of this many seconds.
 _PATIENCE = 3.0
@@ -16,12 +22,10 @@ _PATIENCE = 3.0
 class TraceClient(Client):
     """LangSmith's own client joins its threads at exit, which takes 11 seconds or more if the server is dead."""
 
-    # These threads may be abandoned. The library has no argument for it, only a variable for the whole process.
-    _use_daemon_threads = property(lambda self: True, lambda self, value: None)
-
     def __init__(self) -> None:
         self._has_failed, self._fetching = threading.Event(), threading.Lock()
-        super().__init__(tracing_error_callback=lambda error: self._has_failed.set())
+        with _daemon_threads():
+            super().__init__(tracing_error_callback=lambda error: self._has_failed.set())
         logging.getLogger("langsmith.client").addFilter(_tidied)
 
     @property
@@ -41,6 +45,20 @@ class TraceClient(Client):
         return not self._has_failed.is_set() and not (queue and queue.unfinished_tasks)
 
 
+class SilentClient(Client):
+    """For tracing that is "local", as under `evaluate(upload_results=False)`, which LangChain would upload."""
+
+    def create_run(self, *arguments: Any, **fields: Any) -> None:
+        """Nothing is sent."""
+
+    update_run = create_run
+
+
+@cache
+def silent_client() -> SilentClient:
+    return SilentClient("http://localhost", api_key="none", auto_batch_tracing=False, info={})
+
+
 @cache
 def own_client() -> TraceClient:
     client = TraceClient()
@@ -51,10 +69,30 @@ def own_client() -> TraceClient:
 def current_client() -> Client:
     """The host program's, if it has one: it may have been given an address or key in code."""
     with _choosing:
-        return run_trees._CLIENT or own_client()
+        try:
+            # This gives the host's. Where there is none it would make one, which the argument prevents.
+            return get_cached_client(only_if_it_exists=True)
+        except TypeError:
+            return own_client()
 
 
 _choosing = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=own_client.cache_clear)
+
+
+@contextmanager
+def _daemon_threads() -> Iterator[None]:
+    """The library has no argument for them, only a variable, which the host's own clients must not see."""
+    name, forget = "LANGSMITH_USE_DAEMON", get_env_var.cache_clear  # type: ignore[attr-defined]
+    before, os.environ[name] = os.environ.get(name), "true"
+    forget()
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update({} if before is None else {name: before})
+        forget()
 
 
 def _finish(client: TraceClient) -> None:

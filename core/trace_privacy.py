@@ -12,11 +12,12 @@ from langchain_core.tracers.schemas import Run
 from langsmith import get_tracing_context
 from langsmith.utils import tracing_is_enabled
 
-from quoth.trace_client import current_client
+from quoth.errors import without_passwords
+from quoth.trace_client import current_client, silent_client
 
 _LIFTED = ("strategy", "prompt", "status")
-# Flags that LangChain and LangSmith keep in a run's `extra`. The rest of it describes a model, in the model's words.
-_EXTRA = ("metadata", "runtime", "inputs_is_truthy", "defers_inputs", "__disabled")
+# Beside these and some flags, a run's `extra` describes a model, in the model's words.
+_EXTRA = ("metadata", "runtime")
 
 
 @runtime_checkable
@@ -44,9 +45,6 @@ class ContentTracer(LangChainTracer):
     with_text = True
 
     def _on_run_create(self, run: Run) -> None:
-        # Under `evaluate(upload_results=False)`, tracing is "local", and LangChain would upload all the same.
-        if tracing_is_enabled() == "local":
-            run.extra["__disabled"] = True
         self._veil(run)
 
     def _on_run_update(self, run: Run) -> None:
@@ -57,6 +55,10 @@ class ContentTracer(LangChainTracer):
 
     def _veil(self, run: Run) -> None:
         run.inputs, run.outputs = shown(run.inputs, self.with_text), shown(run.outputs, self.with_text)
+        # A model describes itself with its address and its headers, and either may hold a password.
+        run.serialized, run.error = None, run.error and without_passwords(run.error)
+        if run.run_type == "llm":
+            run.extra, self.tracing_metadata = _without_secrets(run.extra), _without_secrets(self.tracing_metadata)
 
 
 class OutlineTracer(ContentTracer):
@@ -71,13 +73,19 @@ class OutlineTracer(ContentTracer):
         # LangChain makes a copy of the tracer for each call of a model, to add the model's parameters as metadata.
         if parameters := run.extra.get("invocation_params"):
             self.tracing_metadata = {k: v for k, v in (self.tracing_metadata or {}).items() if k not in parameters}
-        run.serialized, run.extra = None, {name: value for name, value in run.extra.items() if name in _EXTRA}
+        run.extra = {name: value for name, value in run.extra.items() if name in _EXTRA or isinstance(value, bool)}
         run.events = [{"name": event.get("name"), "time": event.get("time")} for event in run.events or ()]
         if used:
             run.extra["metadata"] = run.extra.get("metadata", {}) | {"usage_metadata": used}
         if run.error:
             kind = re.match(r"[A-Z]\w*(?=\()", run.error)
             run.error = f"{kind[0] if kind else 'Error'} (set trace_content to send the message)"
+
+
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_secrets(one) for key, one in value.items() if not str(key).endswith("headers")}
+    return without_passwords(value) if isinstance(value, str) else value
 
 
 def guarded(config: RunnableConfig | None, with_text: bool) -> RunnableConfig:
@@ -108,18 +116,12 @@ def _ambient() -> LangChainTracer | None:
     return LangChainTracer(client=context["client"] or current_client(), **options)
 
 
-def _like(tracer: LangChainTracer, kind: type[ContentTracer]) -> ContentTracer:
+def _like(tracer: LangChainTracer, kind: type[ContentTracer]) -> LangChainTracer:
     """It shares the host's open runs, so Quoth's steps hang in the host's tree. Text once hidden stays hidden."""
-    if isinstance(tracer, kind):
+    is_local = tracing_is_enabled() == "local"
+    if isinstance(tracer, kind) and not is_local:
         return tracer
-    return (OutlineTracer if isinstance(tracer, OutlineTracer) else kind)(
-        tracer.example_id,
-        tracer.project_name,
-        tracer.client,
-        tracer.tags,
-        metadata=tracer.tracing_metadata,
-        address=tracer.address,
-        run_map=tracer.run_map,
-        order_map=tracer.order_map,
-        _external_run_ids=tracer._external_run_ids,
-    )
+    twin = tracer.copy_with_metadata_defaults()
+    twin.__class__ = OutlineTracer if isinstance(tracer, OutlineTracer) else kind
+    twin.client = silent_client() if is_local else tracer.client
+    return twin

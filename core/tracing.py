@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.runnables.config import run_in_executor, var_child_runnable_config
 
+from quoth.cancellation import raise_if_cancelled
+
 In = TypeVar("In")
 Out = TypeVar("Out")
 
@@ -24,6 +26,7 @@ class Step(Runnable[In, Out]):
         self._function.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
 
     def invoke(self, input: In, config: RunnableConfig | None = None, **kwargs: Any) -> Out:
+        raise_if_cancelled()
         return self._call_with_config(self._function, input, config)
 
 

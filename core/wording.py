@@ -1,10 +1,11 @@
 """Outcomes in words, the same in the terminal and in a report."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
-from quoth.answers import Answer
+from quoth.answers import NOT_ASKED, PERSON, Answer
 
 WHY_NOT = {
     "absent": "the text does not say",
@@ -13,6 +14,13 @@ WHY_NOT = {
 }
 # How the warning begins that a table or a report shows as a share.
 TOO_LONG = "The text is too long to read whole"
+_EVEN = 0.5
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """On one line, and without the control characters by which a document could drive a terminal."""
+    return _CONTROL.sub("\ufffd", re.sub(r"\s+", " ", text))
 
 
 def own_warnings(answer: Answer, shared: Sequence[str]) -> list[str]:
@@ -31,9 +39,30 @@ def words_for(name: str) -> str:
     return name.replace("_", " ")
 
 
-def is_doubtful(answer: Answer) -> bool:
-    """Whether it is more likely wrong than right."""
-    return bool(answer.values) and answer.confidence is not None and answer.confidence < 0.5
+def doubt(answer: Answer, min_confidence: float) -> str | None:
+    """Why a person should check `answer`, which a rule then treats as unknown."""
+    if answer.strategy == PERSON:
+        return None
+    if answer.status == "failed":
+        return NOT_ASKED if answer.error == NOT_ASKED else "the model failed"
+    if "conflict" in answer.flags:
+        return "passages disagree"
+    if answer.reason:
+        return WHY_NOT[answer.reason]
+    if "unsupported" in answer.flags:
+        return "the evidence does not bear the answer out"
+    if {"silence", "partly_read"} <= set(answer.flags):
+        return "nothing was found, but not all of the record was read"
+    if "undated" in answer.flags:
+        return "the evidence cannot be dated within the period"
+    if answer.confidence is not None and answer.confidence < min_confidence:
+        return "low confidence"
+    return None
+
+
+def unsure_because(answer: Answer) -> str | None:
+    """Why its values should not be shown as if they were sure, outside a review too."""
+    return doubt(answer, _EVEN) if answer.values else None
 
 
 def outcome(answer: Answer) -> str:

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from dataclasses import fields as dataclass_fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from quoth.answers import TYPES, VERDICTS, AnswerType
 from quoth.documents.files import check_encodable, load
 from quoth.errors import InputError, at, one_of
-from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields
+from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields, parse_json
 
 _FIELDS = ("id", "question", "document", "path", "answers", "type", "evidence", "choices")
 
@@ -28,6 +29,13 @@ class Example:
     choices: tuple[str, ...] = ()
     id: str | None = None
     title: str | None = None
+    # What a question's filter is held against. A `shared` one is shown under any filter.
+    metadata: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    shared: bool = field(default=False, compare=False)
+
+    def content(self) -> dict[str, Any]:
+        """What identifies it in a run or a learned folder: all but who may see it."""
+        return {one.name: getattr(self, one.name) for one in dataclass_fields(self) if one.compare}
 
 
 ExampleSource = str | PathLike[str] | Iterable[Example | Mapping[str, Any]]
@@ -97,7 +105,20 @@ def example_of(given: Mapping[str, Any], folder: Path = Path(), in_table: bool =
     question, document = _text(fields, "question").strip() if is_asked else "", _text(fields, "document")
     title = title.strip() if isinstance(title, str) else ""
     check_encodable(title, "`title`")
-    return Example(question, document, answers, type, evidence, choices, id, title or None)
+    return Example(question, document, answers, type, evidence, choices, id, title or None, *_access(given, in_table))
+
+
+def _access(given: Mapping[str, Any], in_table: bool) -> tuple[dict[str, Any], bool]:
+    """A row's `metadata` with its columns of the user's own, and whether it is shared."""
+    own = {name: value for name, value in given.items() if str(name).strip().lower() not in _FIELDS}
+    named = {str(name).strip().lower(): name for name in own}
+    metadata, shared = own.pop(named.get("metadata", ""), None), own.pop(named.get("shared", ""), None)
+    if in_table and isinstance(metadata, str) and metadata.lstrip().startswith("{"):
+        with at("`metadata`"):
+            metadata = parse_json(metadata)
+    if in_table:
+        own = {name: cell.strip() for name, cell in own.items()}
+    return own | dict(metadata if isinstance(metadata, Mapping) else {}), str(shared).strip().lower() in ("true", "yes")
 
 
 def is_silence(label: str) -> bool:

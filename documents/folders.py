@@ -1,5 +1,6 @@
 """A folder as one Document for each of its files."""
 
+import errno
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from quoth.errors import InputError
 from quoth.progress import counted
 
 MAX_FILES = 10_000
+LEADS_OUT = "a link that leads out of its folder is not followed"
 # Hidden files, Office's lock files, and what Windows and macOS hide without a dot.
 _HIDDEN = re.compile(r"\.|~\$|(?:thumbs\.db|desktop\.ini|__macosx)\Z", re.IGNORECASE)
 _CAUSES_SHOWN = 3
@@ -60,18 +62,30 @@ def _listed(folder: Path, unread: list[str]) -> list[Path]:
 
 
 def walk(folder: Path, note: Callable[[OSError], None], *left_out: Path) -> Iterator[Path]:
-    """The files under `folder` that are not hidden. `note` is told of each folder that cannot be listed."""
-    top = folder.resolve()
-    seen = {*top.parents, *(other.resolve() for other in left_out)}
+    """The files under `folder` that are not hidden. `note` is told of each folder or link that is not read.
+
+    A link that leads out may lead to another person's files. One to a folder inside adds nothing.
+    """
+    top, seen = folder.resolve(), {other.resolve() for other in left_out}
+
+    def stays(path: Path) -> bool:
+        if is_out := path.is_symlink() and leads_out(path, top):
+            note(OSError(errno.EXDEV, LEADS_OUT, str(path)))
+        return not is_out
+
     for parent, folders, files in os.walk(folder, onerror=note, followlinks=True):
         real = Path(parent).resolve()
-        # A link to a folder inside adds nothing, and one to a folder above would bring in all its neighbours.
-        if real in seen or (real.is_relative_to(top) and real != top / Path(parent).relative_to(folder)):
+        inside = real.relative_to(top).parts
+        if real in seen or (inside != Path(parent).relative_to(folder).parts and not any(map(is_hidden, inside))):
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not is_hidden(name))
-        yield from (Path(parent, name) for name in files if not is_hidden(name))
+        folders[:] = sorted(name for name in folders if not is_hidden(name) and stays(Path(parent, name)))
+        yield from filter(stays, (Path(parent, name) for name in files if not is_hidden(name)))
+
+
+def leads_out(path: Path, folder: Path) -> bool:
+    return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def is_hidden(name: str) -> bool:

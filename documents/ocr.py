@@ -4,7 +4,6 @@ import math
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cache
 from importlib.resources import files
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
@@ -14,6 +13,7 @@ from PIL import Image, ImageFilter
 
 from quoth.documents.layout import Box, Piece
 from quoth.errors import ConfigError
+from quoth.forks import PerProcess
 from quoth.progress import counted
 
 T = TypeVar("T")
@@ -101,7 +101,7 @@ def _lines(picture: Image.Image) -> list[_Line]:
     return [_Line(text.strip(), float(score), corners.tolist()) for text, score, corners in found_lines]
 
 
-@cache
+@PerProcess
 def _engine() -> Any:
     # ONNX Runtime reports to Microsoft unless this is set before it loads. The call below is for when it has.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

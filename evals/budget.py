@@ -3,7 +3,9 @@
 import threading
 
 from quoth.answers import Usage
-from quoth.models.chat import Call, Reply, estimated_tokens
+from quoth.models.chat import Call
+from quoth.models.client import Reply
+from quoth.models.tokens import estimated_tokens
 
 
 class CapReachedError(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from quoth.answers import NOT_STATED, Answer
-from quoth.chains.demonstrations import typed
+from quoth.chains.examples import typed
 from quoth.documents.examples import Example
 from quoth.evals import keyphrases, multispanqa, squad, verdicts
 from quoth.evals.cases import Case, case_of, values_of

@@ -2,7 +2,6 @@
 
 import logging
 import sys
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +22,7 @@ from quoth.evals.manifest import Manifest
 from quoth.evals.runner import Runner
 from quoth.evals.runs import Run
 from quoth.evals.uploads import NEEDS_CONTENT, Experiment
+from quoth.scratch import Scratch
 
 
 @dataclass
@@ -36,6 +36,7 @@ class Data:
     seed: int | None = None
     checklist: str | None = None
     index: Path | None = None
+    _scratch: Scratch | None = field(default=None, init=False, repr=False, compare=False)
 
     @cached_property
     def task(self) -> Task:
@@ -45,13 +46,12 @@ class Data:
     def examples(self) -> list[Example] | None:
         return datasets.examples(self.dataset, self.train) if self.train else None
 
-    @cached_property
-    def index_settings(self) -> dict[str, Any]:
+    def index_settings(self, config: Path | None) -> dict[str, Any]:
         """A data set must not be added to an index that the settings name for other work."""
         if self.dataset != "squad-open" or self.index:
             return {"index": self.index or ""}
-        self._scratch = tempfile.TemporaryDirectory(prefix="quoth-")
-        return {"index": self._scratch.name, "chroma_url": ""}
+        self._scratch = self._scratch or Scratch(load_settings(config).cache_dir)
+        return {"index": self._scratch.path, "chroma_url": ""}
 
 
 @dataclass
@@ -69,7 +69,12 @@ class Evaluation:
         task, loaded = data.task, load_settings(self.config)
         # A repeat that was served from the cache would show no variation.
         cached = not self.repeats and (loaded.cache_replies or "cache_replies" not in loaded.model_fields_set)
-        own: dict[str, Any] = {"seed": data.seed, **settings, **data.index_settings, "cache_replies": cached}
+        own: dict[str, Any] = {
+            "seed": data.seed,
+            **settings,
+            **data.index_settings(self.config),
+            "cache_replies": cached,
+        }
         own["examples"] = own.get("examples") or data.examples
         qa = Quoth(config=self.config, **own)
         if self.langsmith and not qa.settings.trace_content:

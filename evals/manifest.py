@@ -3,7 +3,6 @@
 import hashlib
 import uuid
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +11,13 @@ from pydantic import BaseModel, Field
 import quoth
 from quoth.chains.quoth import Quoth
 from quoth.config import Settings
-from quoth.errors import cause_of
+from quoth.errors import without_passwords
 from quoth.evals.cases import Task
 from quoth.storage import digest
 
 FORMAT = 2
 # An address may carry a password, and a run folder gets passed around.
-_PRIVATE = {"base_url", "embeddings_url", "chroma_url", "cache_dir"}
+_PRIVATE = {"base_url", "embeddings_url", "chroma_url", "cache_dir", "api_key", "embeddings_api_key"}
 # A run never uses these.
 _PRIVATE |= {name for name in Settings.model_fields if name.startswith(("server_", "corrections"))}
 # These change how fast answers come, or name files whose content is compared instead.
@@ -64,10 +63,10 @@ class Manifest(BaseModel):
             quoth_version=quoth.__version__,
             settings=settings.model_dump(mode="json", exclude=_PRIVATE),
             prompts={prompt.label: digest(prompt.parts)[:16] for prompt in qa.prompts},
-            examples=digest([asdict(example) for example in qa.examples]) if qa.examples else None,
+            examples=digest([example.content() for example in qa.examples]) if qa.examples else None,
             corpus=qa.index.fingerprint() if any(not case.request.documents for case in task.cases) else None,
             learned=qa.learned.identity if qa.learned else None,
-            address=settings.base_url and digest(cause_of(ValueError(settings.base_url)))[:16],
+            address=settings.base_url and digest(without_passwords(settings.base_url))[:16],
             headline=list(task.headline),
         )
 

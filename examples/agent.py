@@ -1,6 +1,6 @@
 """A LangChain agent that answers from a folder, with Quoth as its tool.
 
-Usage: python examples/agent.py openai:gpt-4o-mini "How much is a ticket for children?"
+Usage: python examples/agent.py openai:gpt-5.4-mini "How much is a ticket for children?"
 """
 
 import sys

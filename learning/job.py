@@ -4,7 +4,6 @@ import logging
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +144,7 @@ class _Job:
         own = self.settings
         library = PromptLibrary(own.prompt_dir, own.prompt_versions)
         templates = [library[name].parts for name in ("reader", "subject", "judge")]
-        rows = [digest(astuple(example)) for example in self.labels.examples]
+        rows = [digest(tuple(example.content().values())) for example in self.labels.examples]
         return digest(
             rows, identity(own.reader), own.encoder, own.thorough, own.seed, passes, templates, quoth.__version__
         )

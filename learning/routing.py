@@ -15,7 +15,7 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 from pydantic import BaseModel
 
 from quoth.answers import Answer
-from quoth.chains.demonstrations import typed
+from quoth.chains.examples import typed
 from quoth.chains.job import Job
 from quoth.chains.quoth import Quoth
 from quoth.chains.router import kind_of

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from tokenizers import Tokenizer
 
 from quoth.config import Settings
 from quoth.errors import ConfigError
+from quoth.forks import PerProcess
 from quoth.models.conversion import converted
 from quoth.models.hub import checkpoint
 from quoth.models.t5 import usable_cores
@@ -27,15 +29,15 @@ class Int8Encoder:
 
     def __init__(self, folder: Path, threads: int | None) -> None:
         self._workers = threads or usable_cores()
-        self._model = ctranslate2.Encoder(
-            str(folder), compute_type="auto", inter_threads=self._workers, intra_threads=1
-        )
+        options = {"compute_type": "auto", "inter_threads": self._workers, "intra_threads": 1}
+        self._model = PerProcess(partial(ctranslate2.Encoder, str(folder.absolute()), **options))
+        self._model()
 
     def states(self, ids: Sequence[list[int]], reduce: Callable[[Vectors], Vectors]) -> list[Vectors]:
         """For each input, `reduce` of its tokens' last hidden states."""
 
         def run(rows: list[int]) -> list[Vectors]:
-            hidden = np.array(self._model.forward_batch([ids[row] for row in rows]).last_hidden_state)
+            hidden = np.array(self._model().forward_batch([ids[row] for row in rows]).last_hidden_state)
             return [reduce(state[: len(ids[row])]) for state, row in zip(hidden, rows, strict=True)]
 
         return self._batched(ids, run)
@@ -44,7 +46,7 @@ class Int8Encoder:
         """For each input, the pooler's output. `segments` tells the two texts of a pair apart."""
 
         def run(rows: list[int]) -> list[Vectors]:
-            output = self._model.forward_batch([ids[r] for r in rows], token_type_ids=[segments[r] for r in rows])
+            output = self._model().forward_batch([ids[r] for r in rows], token_type_ids=[segments[r] for r in rows])
             return list(np.array(output.pooler_output))
 
         return self._batched(ids, run)

@@ -1,46 +1,31 @@
-"""A chat model behind the limits on concurrency and rate, and the reply cache."""
+"""A chat model behind the limits on concurrency and rate, retries, and the reply cache."""
 
 import math
-import re
-import string
 import threading
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import BaseMessage
 from langchain_core.rate_limiters import InMemoryRateLimiter
 from langchain_core.runnables import RunnableConfig
 
 from quoth.answers import Usage
+from quoth.cancellation import raise_if_cancelled
 from quoth.config import Settings
+from quoth.forks import PerProcess
 from quoth.models import providers
-from quoth.models.faults import KEY_PAUSE, Fault
+from quoth.models.client import Client, Reply
+from quoth.models.faults import KEY_PAUSE, CallFailedError, Fault, TooLongError
+from quoth.models.tokens import prompt_size
 from quoth.storage import REPLIES, Store, digest
 
-_CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
-_STOP_FIELDS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
 _FURTHER_ROUNDS = 5
 # In seconds: how long a reply shows that the provider is up.
 _ALIVE = 2
-_COSTLY = re.compile(r"[\d\W]")
-_CHEAP = f"{string.ascii_letters}_ ".encode()
-
-
-class CallFailedError(Exception):
-    """The provider gave no reply."""
-
-
-class TooLongError(CallFailedError):
-    """The provider refused the prompt for its length."""
-
-
-class Reply(NamedTuple):
-    text: str
-    cut_off: bool
-    usage: Usage
+# The caps that a model gets in turn if its reasoning uses up the default.
+_REASONING_TOKENS = (8192, 32_768)
 
 
 class Call(NamedTuple):
@@ -56,64 +41,51 @@ class Call(NamedTuple):
 Meter = Callable[[Call], Reply]
 
 
-def estimated_tokens(text: str) -> int:
-    """An estimate on the high side, because providers' tokenizers differ and some need a download.
-
-    Prose has about four bytes a token, but a digit or a mark is often a token by itself.
-    """
-    data = text.encode()
-    costly = len(_COSTLY.findall(data.translate(None, _CHEAP).decode()))
-    return math.ceil((len(data) - costly) / 3.6) + costly
-
-
-def prompt_size(messages: Sequence[BaseMessage]) -> int:
-    return sum(estimated_tokens(message.text) + 4 for message in messages)
-
-
 class ChatModel:
-    def __init__(self, llm: str | BaseChatModel, settings: Settings) -> None:
-        self._model = providers.build(llm, settings) if isinstance(llm, str) else llm
-        self.name = llm if isinstance(llm, str) else type(llm).__name__
-        stated = getattr(self._model, "num_ctx", None) or (self._model.profile or {}).get("max_input_tokens")
-        window = settings.context_window or stated or providers.DEFAULT_CONTEXT_WINDOW
+    def __init__(self, llm: object, settings: Settings) -> None:
+        self._client, is_named = Client(llm, settings), isinstance(llm, str)
+        self.name, models = self._client.name, self._client.models
+        # Any of several fallbacks may get the prompt.
+        likely = [settings.context_window or providers.likely_window(model) for model in models]
+        window = min(one or providers.DEFAULT_CONTEXT_WINDOW for one in likely)
         self._reply_budget = providers.reply_budget(settings, window)
         self.prompt_budget: int = window - self._reply_budget
-        self._slots = threading.BoundedSemaphore(settings.concurrency)
+        self._window = window if all(likely) else math.inf
+        self._raised: int | None = None
+        self._may_raise = is_named and "max_tokens" not in settings.model_fields_set
+        self._slots = PerProcess(partial(threading.BoundedSemaphore, settings.concurrency))
         rate = settings.requests_per_second
         self._limiter = rate and InMemoryRateLimiter(requests_per_second=rate, check_every_n_seconds=0.02)
-        self._is_ollama = self.name.startswith("ollama:")
-        # Ollama's client is the one that does not retry by itself.
-        self._retries = settings.retries if self._is_ollama else 0
-        self._rounds = _FURTHER_ROUNDS if settings.retries and isinstance(llm, str) else 0
+        # An object has its own retries.
+        self._retries = settings.retries * is_named
         self._replied, self._refused, self._refusal = -math.inf, -math.inf, ""
         # An object's parameters cannot be known from outside, so its replies are never cached.
-        self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and isinstance(llm, str) else None
-        self._identity = [
-            self.name,
-            providers.address(self._model),
-            settings.temperature,
-            settings.max_tokens,
-            window,
-        ]
+        self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and is_named else None
+        stated = settings.context_window or providers.stated_window(models[0]) or providers.DEFAULT_CONTEXT_WINDOW
+        self._identity = [self.name, self._client.address, settings.temperature, settings.max_tokens, stated]
 
     def call(self, messages: Sequence[BaseMessage], config: RunnableConfig, questions: int = 1) -> Reply:
         """Through the Meter that `config` holds under "meter", if any. `questions` is how many the prompt asks."""
         if self._cache and isinstance(text := self._cache.get(self._key(messages)), str):
             return Reply(text, False, Usage(cached_calls=1))
-        send = partial(self._send, messages, config)
-        meter: Meter | None = config.get("configurable", {}).get("meter")
-        return meter(Call(send, prompt_size(messages), self._reply_budget, questions)) if meter else send()
+        meter: Meter = config.get("configurable", {}).get("meter") or (lambda call: call.send())
+        size = prompt_size(messages)
 
-    def _send(self, messages: Sequence[BaseMessage], config: RunnableConfig) -> Reply:
-        message = self._invoke(messages, config)
-        stops = {str(message.response_metadata.get(field)).lower() for field in _STOP_FIELDS}
-        if refusal := message.additional_kwargs.get("refusal"):
-            raise CallFailedError(f"{self.name}: the model gave a refusal: {str(refusal)[:200]!r}")
-        if stops & {"content_filter", "refusal"}:
-            raise CallFailedError(f"{self.name}: a refusal: the provider's content filter stopped the reply.")
-        used = message.usage_metadata or {"input_tokens": 0, "output_tokens": 0}
-        usage = Usage(calls=1, input_tokens=used["input_tokens"], output_tokens=used["output_tokens"])
-        return Reply(str(message.text), bool(stops & _CUT_OFF), usage)
+        def capped(cap: int | None) -> Reply:
+            # In steps, so that few clients are built.
+            cap = cap and int(max(min(cap, (self._window - size) // 512 * 512), self._reply_budget))
+            return meter(Call(partial(self._send, messages, config, cap), size, cap or self._reply_budget, questions))
+
+        reply = capped(used := self._raised)
+        for cap in _REASONING_TOKENS if self._may_raise else ():
+            if reply.is_starved and (used or self._reply_budget) < min(cap, self._window - size - 512):
+                try:
+                    longer = capped(used := cap)
+                except CallFailedError:
+                    # The provider may not allow such a cap.
+                    break
+                reply, self._raised = longer._replace(usage=reply.usage + longer.usage), cap
+        return reply
 
     def keep(self, messages: Sequence[BaseMessage], reply: Reply) -> None:
         """Cache a reply that proved readable. A bad one is not kept, so that asking again can succeed."""
@@ -127,29 +99,31 @@ class ChatModel:
     def _key(self, messages: Sequence[BaseMessage]) -> str:
         return digest(self._identity, [(message.type, message.content) for message in messages])
 
-    def _invoke(self, messages: Sequence[BaseMessage], config: RunnableConfig, attempt: int = 0) -> AIMessage:
-        # LangGraph would otherwise stream the reply to a chat's user, before its quotes are checked.
-        unstreamed: RunnableConfig = {**config, "tags": [*config.get("tags", ()), "nostream"]}
-        with self._slots:
+    def _send(
+        self, messages: Sequence[BaseMessage], config: RunnableConfig, cap: int | None, attempt: int = 0
+    ) -> Reply:
+        with self._slots():
             if (began := time.monotonic()) < self._refused + KEY_PAUSE:
                 raise CallFailedError(self._refusal)
             if self._limiter:
                 self._limiter.acquire()
+            raise_if_cancelled()
             try:
-                message = self._model.invoke(list(messages), unstreamed)
-                # Ollama streams, and its client takes a stream that just stops for a whole reply.
-                if self._is_ollama and not message.response_metadata.get("done"):
-                    raise ConnectionError("the connection closed before the reply's end")
+                reply = self._client.send(messages, config, cap)
                 self._replied = time.monotonic()
-                return message
+                return reply
+            except CallFailedError:
+                raise
             except Exception as error:  # any provider's error is this one question's failure
-                fault, where = Fault(error), re.sub(r"//[^/]*@", "//", providers.address(self._model))
-                described = f"{self.name}{f' at {where}' if where else ''}: {fault}"
+                fault = Fault(error)
+                described = self._client.described(fault)
                 if fault.is_of_the_key:
                     self._refusal, self._refused = described, time.monotonic()
+                if fault.is_too_long:
+                    raise TooLongError(described, fault.allowed_share) from error
                 # A provider that answers others meanwhile is not down, and this call was only unlucky.
-                allowed = self._retries + self._rounds * (self._replied > began - _ALIVE)
-                if attempt >= allowed or not fault.may_pass:
-                    raise (TooLongError if fault.is_too_long else CallFailedError)(described) from error
+                rounds = 1 + _FURTHER_ROUNDS * (bool(self._retries) and self._replied > began - _ALIVE)
+                if attempt + 1 >= rounds * (self._retries + 1) or not fault.may_pass:
+                    raise CallFailedError(described, may_pass=fault.may_pass) from error
         time.sleep(fault.wait or min(0.5 * 2**attempt, 8))
-        return self._invoke(messages, config, attempt + 1)
+        return self._send(messages, config, cap, attempt + 1)

@@ -1,14 +1,14 @@
 """The embeddings of an index: the local encoder, or any of LangChain's."""
 
 import hashlib
-import os
-import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, UnavailableError, cause_of
+from quoth.forks import PerProcess
+from quoth.models.keys import connection
 from quoth.rows import from_home
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Embedder:
 
     def __init__(self, settings: Settings, given: "Embeddings | None" = None) -> None:
         self._settings, self._model, self._is_given = settings, given, given is not None
-        self._loading = threading.Lock()
+        self._loaded = PerProcess[Any](lambda: _load(settings) if given is None else given)
 
     @cached_property
     def name(self) -> str:
@@ -60,14 +60,6 @@ class Embedder:
             raise UnavailableError(f"embeddings: {self.name} did not give one vector of numbers for each text.")
         return vectors
 
-    def _loaded(self) -> Any:
-        with self._loading:
-            if self._model is None:
-                from quoth.models.encoder import Encoder
-
-                self._model = _hosted(self._settings) if self._settings.embeddings else Encoder(self._settings)
-            return self._model
-
 
 def local_name(model: str) -> str:
     """A folder is known by its weights, because its user may move it or train it again."""
@@ -81,7 +73,12 @@ def local_name(model: str) -> str:
     return f"{folder.resolve().name} (weights {weights.hexdigest()[:12]})"
 
 
-def _hosted(settings: Settings) -> "Embeddings":
+def _load(settings: Settings) -> "Embeddings":
+    if not settings.embeddings:
+        from quoth.models.encoder import Encoder
+
+        return Encoder(settings)
+
     from langchain.embeddings import init_embeddings
 
     name = str(settings.embeddings)
@@ -91,16 +88,10 @@ def _hosted(settings: Settings) -> "Embeddings":
             f"embeddings: expected provider:model, such as openai:text-embedding-3-small, not {name!r}. "
             "A local model is set by `encoder`."
         )
-    arguments: dict[str, Any] = {"base_url": settings.embeddings_url} if settings.embeddings_url else {}
+    arguments = connection("embeddings", name, settings)
     if provider == "openai":
         # The length check downloads a tokenizer and sends token ids, which other servers refuse.
-        arguments |= {"check_embedding_ctx_length": False, "timeout": settings.timeout, "max_retries": settings.retries}
-        if not os.environ.get("OPENAI_API_KEY"):
-            if not settings.embeddings_url:
-                raise ConfigError(f"embeddings: {name} needs a key; set OPENAI_API_KEY, or set embeddings_url.")
-            arguments["api_key"] = "none"
-    elif provider == "ollama":
-        arguments["client_kwargs"] = {"timeout": settings.timeout}
+        arguments |= {"check_embedding_ctx_length": False, "max_retries": settings.retries}
     try:
         return init_embeddings(model, provider=provider, **arguments)
     except Exception as error:  # every provider's package has its own errors

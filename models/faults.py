@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 import httpx
 from langchain_core.exceptions import ContextOverflowError
 
+from quoth.answers import Usage
 from quoth.errors import cause_of
 
 # In seconds: how long a refused key is not sent again, and the longest Retry-After that is waited for.
@@ -17,7 +18,25 @@ _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size)|too (?:long|many tokens)|maximum (?:model length|number of tokens)",
     re.IGNORECASE,
 )
+_TOO_LARGE = re.compile(r"request too large", re.IGNORECASE)
+_LIMIT = re.compile(r"Limit:? (\d+), Requested:? (\d+)")
 _ABOUT_THE_KEY = re.compile(r"\bkey\b|api_key|credential|unauthori[sz]ed|authenticat", re.IGNORECASE)
+
+
+class CallFailedError(Exception):
+    """The provider gave no reply that can be used. With `may_pass`, the same call may succeed later."""
+
+    def __init__(self, message: str, *, may_pass: bool = False) -> None:
+        super().__init__(message)
+        self.may_pass, self.usage = may_pass, Usage()
+
+
+class TooLongError(CallFailedError):
+    """The provider refused or cut the prompt for its length. `share` is how much of it would fit, if that is known."""
+
+    def __init__(self, message: str, share: float = 1, usage: Usage | None = None) -> None:
+        super().__init__(message)
+        self.share, self.usage = share, usage or Usage()
 
 
 def raise_if_busy(response: httpx.Response) -> None:
@@ -37,9 +56,24 @@ class Fault:
 
     @property
     def is_too_long(self) -> bool:
-        """LangChain's own error is not raised for every provider's wording. A 429 speaks of tokens a minute."""
-        worded = self._status != 429 and _TOO_LONG.search(self._words)
-        return isinstance(self._error, ContextOverflowError) or self._status == 413 or bool(worded)
+        """LangChain's own error goes by wording too, and misses some. A 5xx says nothing of size, in any words."""
+        if self._status == 429:
+            # Any other speaks of tokens a minute, and is cured by waiting.
+            return bool(_TOO_LARGE.search(self._words))
+        if self._status == 408 or self._status >= 500 or self._is_lost:
+            return False
+        is_worded = isinstance(self._error, ContextOverflowError) or bool(_TOO_LONG.search(self._words))
+        return self._status == 413 or is_worded
+
+    @property
+    def allowed_share(self) -> float:
+        """How much of a request that was too large the provider would take; 1 if it does not say."""
+        found = _LIMIT.search(self._words)
+        return int(found[1]) / max(int(found[2]), 1) if found else 1
+
+    @property
+    def is_of_the_temperature(self) -> bool:
+        return self._status in (400, 422) and "temperature" in self._words
 
     @property
     def is_of_the_key(self) -> bool:
@@ -49,18 +83,28 @@ class Fault:
 
     @property
     def may_pass(self) -> bool:
-        is_lost = isinstance(self._error, ConnectionError | httpx.TransportError)
-        is_passing = (
-            is_lost or getattr(self._error, "is_retryable", False) or self._status == 429 or self._status >= 500
-        )
+        is_busy = self._status in (408, 409, 429) or self._status >= 500
+        is_passing = self._is_lost or is_busy or getattr(self._error, "is_retryable", False)
         return bool(is_passing) and self.wait <= LONGEST_WAIT and not (self.is_too_long or self.is_of_the_key)
+
+    @property
+    def _is_lost(self) -> bool:
+        return any(
+            isinstance(one, ConnectionError | TimeoutError | httpx.TransportError)
+            for one in (self._error, self._error.__cause__)
+        )
 
     def __str__(self) -> str:
         remedy = ""
         if self.is_too_long:
             remedy = " Set context_window to the model's real window."
         elif self.is_of_the_key:
-            remedy = f" Check the key and its account. No call is made for the next {KEY_PAUSE} seconds."
+            remedy = (
+                " Check the key and its account; a base_url takes its key from QUOTH_API_KEY."
+                f" No call is made for the next {KEY_PAUSE} seconds."
+            )
+        elif self.is_of_the_temperature:
+            remedy = " Leave the temperature unset for this model."
         elif self._status == 404:
             remedy = " Check the model's name and base_url, which for OpenAI's protocol ends in /v1."
         elif self._status == 429:

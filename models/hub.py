@@ -9,6 +9,15 @@ from quoth.rows import from_home
 
 # Safetensors only: the other weight formats are pickles, which run code when loaded.
 _FILES = ["*.json", "*.safetensors", "spiece.model"]
+# The commits that Quoth is measured with. Any other model is pinned as NAME@REVISION.
+REVISIONS = {
+    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "colbert-ir/colbertv2.0": "c1e84128e85ef755c096a95bdb06b47793b13acf",
+}
 
 
 def checkpoint(name: str, setting: str = "reader") -> Path:
@@ -31,11 +40,17 @@ def _missing(folder: Path) -> str | None:
     return next((file for file in needed if not (folder / file).exists()), None)
 
 
+def _pinned(name: str) -> tuple[str, str | None]:
+    repository, _, revision = name.partition("@")
+    return repository, revision or REVISIONS.get(repository)
+
+
 def _cached(name: str, setting: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
+    repository, revision = _pinned(name)
     try:
-        config = try_to_load_from_cache(name, "config.json")
+        config = try_to_load_from_cache(repository, "config.json", revision=revision)
     except ValueError as error:
         raise ConfigError(f"{setting}: {name} is neither a folder nor the name of a model.") from error
     return Path(config).parent if isinstance(config, str) and not _missing(Path(config).parent) else None
@@ -44,9 +59,10 @@ def _cached(name: str, setting: str) -> Path | None:
 def _download(name: str, setting: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    repository, revision = _pinned(name)
     try:
         with activity(f"Downloading {name}; this happens once.", spinner=False):
-            return Path(snapshot_download(name, allow_patterns=_FILES))
+            return Path(snapshot_download(repository, revision=revision, allow_patterns=_FILES))
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and OSError
         cause = str(error).strip().partition("\n")[0]
         raise ConfigError(

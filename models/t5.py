@@ -72,9 +72,9 @@ class T5(Vocabulary):
 
             self._runtime = TorchRuntime(name, settings.reader_device, settings.threads, setting)
         else:
-            from quoth.models.t5_int8 import Int8Runtime
+            from quoth.models.t5_int8 import shared
 
-            self._runtime = Int8Runtime(folder or converted(name, settings.cache_dir, setting), threads)
+            self._runtime = shared(folder or converted(name, settings.cache_dir, setting), threads)
         super().__init__(self._runtime.folder)
 
     def generate(self, prompts: Sequence[str], beams: int, limit: int = 64) -> list[list[Beam]]:

@@ -1,5 +1,6 @@
 """T5 in transformers and torch, on a GPU where there is one."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +13,10 @@ from quoth.models.hub import checkpoint
 
 _BATCH = 8
 _IGNORED_LABEL = -100
+
+# OpenMP would wait for the threads that a fork leaves behind.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class TorchRuntime:

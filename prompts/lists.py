@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 InDocument = Callable[[str], bool]
 
@@ -14,7 +15,12 @@ _ITEM = re.compile(
 _WRAPPERS = ("**", "**"), ("__", "__"), ("*", "*"), ("_", "_"), ("`", "`"), ("“", "”"), ("‘", "’"), ("«", "»")
 _QUOTES = ('"', '"'), ("'", "'")
 _GLOSS = re.compile(r"\s+[-–—]\s+(?=\D)|:(?:\*\*)?\s+|\s+[(\[]")
+# The last stop of "U.S." or "Inc." belongs to it.
+_SHORTENED = re.compile(r"\b(?:(?:\w{1,2}\.){2}|(?i:inc|ltd|co|corp|cos|bros|plc|pty|jr|sr|esq|etc|st|ave|rd|dept)\.)$")
 _DENIAL = re.compile(r"\b(?:no|not|never|none|incorrect|excluded?)\b|n['’]t\b", re.IGNORECASE)
+# With these and the question's words, a sentence frames its answer.
+_LINKS = "a an the is are was were be been has have had that which who he she it they his her by of in on at".split()
+_FEWEST_FRAMING = 2
 
 
 def lists(text: str) -> list[list[str]]:
@@ -62,25 +68,45 @@ def unwrapped(text: str) -> str:
     return text
 
 
-def values(item: str, in_document: InDocument) -> list[str]:
+def values(item: str, in_document: InDocument, question: str = "") -> list[str]:
     """What one item claims: the first of its readings that is in the document, or else itself."""
-    return next((reading for reading in _readings(item) if all(map(in_document, reading))), [_bare(item)])
+    for reading in chain(_readings(item), _readings(_unframed(item, question))):
+        for parts in (list(map(bare, reading)), [bare(part).removesuffix(".") for part in reading]):
+            if all(map(in_document, parts)):
+                return parts
+    return [bare(item)]
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     text = unwrapped(text).rstrip(",; ")
-    # The last stop of "U.S." belongs to it.
-    return text if re.search(r"\b(?:\w\.){2}$", text) else text.removesuffix(".")
+    return text if _SHORTENED.search(text) else text.removesuffix(".")
 
 
 def _readings(item: str) -> Iterator[list[str]]:
-    yield [_bare(item)]
-    yield [_bare(item.replace("**", ""))]
-    yield [_bare(part) for part in _on_one_line(item, 1, r"\s+")]
+    yield [item]
+    yield [item.replace("**", "")]
+    yield _on_one_line(item, 1, r"\s+")
     for separator in (r";\s*(?:and\s+)?", r",\s+(?:and\s+)?|\s+and\s+"):
-        yield [_bare(part) for part in re.split(separator, item) if part.strip()]
+        yield [part for part in re.split(separator, item) if part.strip()]
     if (gloss := _GLOSS.search(item)) and not _DENIAL.search(item, gloss.end()):
-        yield [_bare(item[: gloss.start()].replace("**", ""))]
+        yield [item[: gloss.start()].replace("**", "")]
+
+
+def _unframed(item: str, question: str) -> str:
+    """ "The tenant is Ann Lee." without the question's words. A word of a name stays, and so does a unit."""
+    said, frame = unwrapped(item).split(), {*_LINKS, *map(_stem, question.split())}
+    framing = [_stem(word) in frame and (not n or word.islower() or word in question) for n, word in enumerate(said)]
+    # The subject of "The drug that was stopped is warfarin." only names the kind of thing.
+    if said[:1] == ["The"] and said[2:3] in (["that"], ["which"], ["who"]):
+        framing[1] = True
+    if False not in framing or sum(framing) < _FEWEST_FRAMING:
+        return item
+    start, end = framing.index(False), len(said) - framing[::-1].index(False)
+    return " ".join(said[start : end + said[end - 1][-1].isdigit()])
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(?:e?s|e?d|e)$", "", word.lower().strip(".,:?"))
 
 
 def _on_one_line(text: str, number: int, separator: str) -> list[str]:

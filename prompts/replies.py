@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from quoth.answers import VERDICTS, AnswerType
-from quoth.prompts.lists import InDocument, json_list, lists, unwrapped, values
+from quoth.prompts.lists import InDocument, bare, json_list, lists, unwrapped, values
 from quoth.prompts.own_words import LABEL, QUOTE_LINE, SAID_IN_PASSING, is_copied, line_from, own_words
 
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)[\w-]*[ \t]*$|```", re.MULTILINE)
@@ -25,6 +25,16 @@ _REFUSAL = re.compile(r"(?:I(?:'m| am) )?sorry\b|I (?:can't|cannot|won't|am unab
 _BOXED = re.compile(r"\$?\\boxed\{(?:\\text\{)?([^{}]*)\}\}?\$?")
 _HEDGE = re.compile(r"\b(?:no|not|neither|either|or|both|maybe|perhaps|than|if|unless|except)\b|n['’]t\b|\bnon-", re.I)
 _NOTHING = re.compile(rf"(?:{_SILENT}|none|nothing|n/a|not applicable)(?:$|[.!]|\s+[-–—(])", re.IGNORECASE)
+_NO_ITEM = re.compile(
+    rf"(?:none|nothing)(?: (?:is |are |was |were )?{_TOLD}| of (?:the above|them|these))\b[^,;]*$", re.I
+)
+_LIST_NUMBER = re.compile(r"[\s*(]*(?:1|\d{1,2}(?=[.)]))[.)]?[\s*]*")
+_ASKS_FOR_NUMBER = re.compile(r"\bhow (?:many|much|old|long|often)\b|\b(?:number|count|total|sum|difference)\b", re.I)
+_DOUBT = re.compile(
+    r"\b(?:probabl[ye]|possibl[ye]|likely|perhaps|maybe|presumably|apparently|unclear|uncertain|not (?:sure|certain)"
+    r"|I (?:think|guess|believe)|seems?|appears? to|might)\b",
+    re.IGNORECASE,
+)
 _VERDICT_WORDS = {"yes": "yes", "no": "no", "not_applicable": r"not[ _-]applicable|n/a"}
 _VALUE_ENDS = r"""[*_`"”'\]}]*(?:$|[.,;:!](?!\w)|\s+[-–(]|\s*—|\s+(?:because|since)\b)"""
 _CONFLICT = re.compile(
@@ -57,6 +67,7 @@ class Claim:
     reasoning: str | None = None
     warnings: tuple[str, ...] = ()
     conflict: bool = False
+    is_hedged: bool = False
 
 
 def parse(
@@ -64,6 +75,7 @@ def parse(
     type: AnswerType,
     in_document: InDocument,
     *,
+    question: str = "",
     choices: Sequence[str] = (),
     reasons_first: bool = False,
     cut_off: bool = False,
@@ -91,19 +103,22 @@ def parse(
             listed, last = own if after is None else after, reasons_first and after is None
             several = len(lists(listed)) > 1 and not last
             return Claim(
-                _spans(listed, in_document, last=last),
+                _spans(listed, in_document, question, last=last),
+                _quotes(text, in_document),
                 reasoning=text if reasons_first or several or (labels and before.strip("*#_ \n")) else None,
                 warnings=warnings + ("The reply held several lists, and only the first was taken.",) * several,
             )
         is_option = any(choice.lower().startswith(("conflict", "contradict")) for choice in choices)
         if type != "free" and not is_option and _CONFLICT.match(own if after is None else after):
             return Claim([], _quotes(text, in_document), text, warnings, conflict=True)
-        found = _free(own, after, in_document) if type == "free" else _picked(own, after, type, choices)
+        found = _free(own, after, in_document, question) if type == "free" else _picked(own, after, type, choices)
     except UnreadableError:
         if _REFUSAL.match(text.replace("’", "'")):
             raise UnreadableError("it is a refusal") from None
         raise
-    return Claim(found, _quotes(text, in_document), text, warnings)
+    line = (own if after is None else after).strip().partition("\n")[0]
+    doubts = [word for word in _DOUBT.findall(line) if word.lower() not in " ".join([question, *choices]).lower()]
+    return Claim(found, _quotes(text, in_document), text, warnings, is_hedged=type != "free" and bool(doubts))
 
 
 def without_practice(reply: str, cut_off: bool) -> str:
@@ -122,7 +137,7 @@ def without_thinking(reply: str, in_document: InDocument = lambda words: False) 
     return reply[marks[-1].end() :] if marks else reply
 
 
-def _spans(text: str, in_document: InDocument, *, last: bool) -> list[str]:
+def _spans(text: str, in_document: InDocument, question: str, *, last: bool) -> list[str]:
     text = text.strip()
     items = json_list(text)
     if items is None and (found := lists(text)):
@@ -130,28 +145,38 @@ def _spans(text: str, in_document: InDocument, *, last: bool) -> list[str]:
         if not items:
             raise UnreadableError("its list is empty")
     if items is None:
-        return _unlisted(text, in_document)
-    if len(items) == 1 and _NOTHING.match(unwrapped(items[0])) and not _is_wording(items[0], in_document):
-        return []
-    return [value for item in items for value in values(item, in_document) if value]
+        return _unlisted(text, in_document, question)
+    said = [item for item in items if not _is_nothing(item, in_document)]
+    return [value for item in said for value in values(item, in_document, question) if value]
 
 
-def _is_wording(item: str, in_document: InDocument) -> bool:
-    return len(item.split()) > 1 and in_document(unwrapped(item))
+def _is_nothing(item: str, in_document: InDocument) -> bool:
+    """ "None" is no span, though the document has the word. A sentence of the document that begins so is one."""
+    words = unwrapped(item)
+    return bool(_NOTHING.match(words) or _NO_ITEM.match(words)) and not (len(words.split()) > 1 and in_document(words))
 
 
-def _unlisted(text: str, in_document: InDocument) -> list[str]:
+def _unlisted(text: str, in_document: InDocument, question: str) -> list[str]:
     """Without list marks, only words of the document can be told from a refusal or from chatter."""
     lines = [line for line in text.partition("\n\n")[0].split("\n") if line.strip()]
-    if lines and _NOTHING.match(unwrapped(lines[0])):
+    if lines and _is_nothing(lines[0], in_document):
         return []
-    found = [value for line in lines for value in values(line, in_document)]
-    if not found or not all(map(in_document, found)):
+    found = [value for line in lines for value in values(line, in_document, question)]
+    if not found or not all(map(in_document, found)) or _LIST_NUMBER.fullmatch(lines[0]):
         raise UnreadableError("it holds no list")
     return found
 
 
-def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
+def _free(text: str, after: str | None, in_document: InDocument, question: str) -> list[str]:
+    said = text if after is None else after
+    is_count = after is not None and (_ASKS_FOR_NUMBER.search(question) or "1" not in said)
+    if _LIST_NUMBER.fullmatch(said) and not said.strip().isdigit() and not is_count:
+        raise UnreadableError("it holds only the number of a list's item")
+    items = next(iter(lists(said.strip())), []) if re.match(r"\s*1[.)]\s", said) else []
+    if items and all(_is_nothing(item, in_document) for item in items):
+        return []
+    if items and after is not None and not in_document(after.strip()):
+        after = "; ".join(items)
     if after is None:
         *_, last = SAID_IN_PASSING.split(text.strip())
         if last == text.strip() and not (re.fullmatch(r"\W?\d[\d.,]*(?: ?\S+)?", last) or _NOTHING.match(last)):
@@ -165,7 +190,7 @@ def _free(text: str, after: str | None, in_document: InDocument) -> list[str]:
         raise UnreadableError("it is a refusal")
     if re.fullmatch(rf"(?:{_SILENT}|n/a)(?:[.!].*|\s+[-–—(].*)?", value, re.IGNORECASE):
         return []
-    return [value.removesuffix(".") if len(value.split()) <= 3 and value.count(".") < 3 else value]
+    return [bare(value) if len(value.split()) <= 3 and value.count(".") < 3 else value]
 
 
 def _picked(text: str, after: str | None, type: AnswerType, choices: Sequence[str]) -> list[str]:
@@ -201,7 +226,11 @@ def _leading_options(line: str, options: dict[str, str]) -> list[str]:
         matches = [
             (match.end(), value)
             for value, words in [*options.items(), ("", _SILENT)]
-            if (match := re.match(rf"""[\s*_`"“'\[]*(?:[-•]\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I))
+            if (
+                match := re.match(
+                    rf"""[\s*_`"“'\[]*(?:(?:[-•]|1[.)])\s+)?(?:or )?(?:{words}){_VALUE_ENDS}""", line, re.I
+                )
+            )
         ]
         if not matches:
             return found

@@ -1,8 +1,9 @@
 """Conditions on metadata. Every retriever is held to the documents that one evaluation of them allows."""
 
+import json
 import operator
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
@@ -21,9 +22,9 @@ _OPERATORS = ("$eq", "$ne", "$in", "$nin", *_ORDERS, "$under")
 
 @dataclass(frozen=True)
 class Filter:
-    """Equal filters have the same `spelling`."""
+    """It holds if all its `clauses` do. Filters with the same ones are equal, in whatever order they were given."""
 
-    spelling: str
+    clauses: frozenset[str]
     matches: Test = field(compare=False, repr=False)
 
     @classmethod
@@ -33,13 +34,17 @@ class Filter:
             return given
         with at("`filter`"):
             test = _all(given, 0) if given != {} else None
-        return test and cls(repr(plain(given)), test)
+        return test and cls(frozenset(_clauses(plain(given))), test)
+
+    @property
+    def spelling(self) -> str:
+        return " and ".join(sorted(self.clauses))
 
 
 def both(one: Filter | None, other: Filter | None) -> Filter | None:
     if not one or not other:
         return one or other
-    return Filter(f"{one.spelling} {other.spelling}", lambda found: one.matches(found) and other.matches(found))
+    return Filter(one.clauses | other.clauses, lambda found: one.matches(found) and other.matches(found))
 
 
 def plain(value: Any) -> Any:
@@ -48,6 +53,14 @@ def plain(value: Any) -> Any:
         return to_jsonable_python(value, fallback=str, bytes_mode="base64", inf_nan_mode="null")
     except UnicodeEncodeError:
         raise InputError("a name in the filter or metadata holds a broken character.") from None
+
+
+def _clauses(conditions: Metadata) -> Iterator[str]:
+    for name, wanted in conditions.items():
+        if name == "$and":
+            yield from (clause for part in wanted for clause in _clauses(part))
+        else:
+            yield json.dumps({name: wanted}, sort_keys=True)
 
 
 def _all(conditions: object, depth: int) -> Test:

@@ -1,6 +1,6 @@
 """Fill a budget with the best sentences of several searches, each with its neighbours and its note's date."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, zip_longest
 
 from quoth.documents.windows import Passage, merged
@@ -10,7 +10,14 @@ from quoth.retrievers.record import Hit, RecordIndex
 _MOST_MISFITS = 20
 
 
-def gather(index: RecordIndex, searches: Sequence[Iterable[Hit]], size: Size, budget: int, each: int) -> list[Passage]:
+def gather(
+    index: RecordIndex,
+    searches: Sequence[Iterable[Hit]],
+    shown: Callable[[int], bool],
+    size: Size,
+    budget: int,
+    each: int,
+) -> list[Passage]:
     """In reading order. The searches take turns, and a passage costs `each` beyond its size."""
     chosen: set[int] = set()
     misfits, best = 0, None
@@ -18,7 +25,7 @@ def gather(index: RecordIndex, searches: Sequence[Iterable[Hit]], size: Size, bu
         best = best or index.units[hit.unit]
         lead = index.lead_in(hit.unit)
         setting = [*index.timeline.dating(hit.unit), *([] if lead is None else [lead])]
-        for wanted in ({*index.around(hit.unit), *setting}, {hit.unit}):
+        for wanted in (set(filter(shown, [*index.around(hit.unit), *setting])), {hit.unit}):
             new = wanted - chosen
             runs = sum(unit - 1 not in wanted and unit - 1 not in chosen for unit in new)
             cost = sum(size(index.units[unit].of(index.texts)) + 1 for unit in new) + each * runs

@@ -3,25 +3,34 @@
 from collections.abc import Callable, Sequence
 
 from quoth.documents.sentences import sentences
-from quoth.documents.windows import Passage, merged, windows
+from quoth.documents.windows import Passage, entire, merged, windows
 from quoth.retrievers.bm25 import BM25
 from quoth.retrievers.terms import query_terms
 
 Size = Callable[[str], int]
 
 
-def all_windows(texts: Sequence[str], size: Size, limit: int, overlap: int = 0) -> list[Passage]:
-    return [Passage(number, span) for number, text in enumerate(texts) for span in windows(text, size, limit, overlap)]
+def all_windows(
+    texts: Sequence[str], size: Size, limit: int, overlap: int = 0, within: Sequence[Passage] | None = None
+) -> list[Passage]:
+    """Of the texts, or of the stretches `within` them."""
+    return [
+        Passage(stretch.document, span.shifted(stretch.span.start))
+        for stretch in (entire(texts) if within is None else within)
+        for span in windows(stretch.of(texts), size, limit, overlap)
+    ]
 
 
 def best_first(query: str, passages: Sequence[Passage], texts: Sequence[str]) -> list[Passage]:
     return [passages[index] for index in BM25([passage.of(texts) for passage in passages]).rank(query)]
 
 
-def within_budget(query: str, texts: Sequence[str], size: Size, budget: int, each: int) -> list[Passage]:
+def within_budget(
+    query: str, texts: Sequence[str], within: Sequence[Passage], size: Size, budget: int, each: int
+) -> list[Passage]:
     """The best passages that fit `budget` together, in reading order. A passage costs `each` beyond its size."""
     chosen = []
-    for passage in best_first(query, all_windows(texts, size, max(min(200, budget - each), 1)), texts):
+    for passage in best_first(query, all_windows(texts, size, max(min(200, budget - each), 1), 0, within), texts):
         cost = size(passage.of(texts)) + each
         if cost <= budget:
             chosen.append(passage)

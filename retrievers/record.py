@@ -1,6 +1,5 @@
 """The sentences of one record, ranked for a question: BM25 and a checklist's terms first, then the encoder."""
 
-import logging
 import math
 import re
 import threading
@@ -50,7 +49,7 @@ class RecordIndex:
 
     def __init__(self, texts: Sequence[str], encoder: "Callable[[], Encoder | None]", settings: Settings) -> None:
         self.texts, self._encoder, self._candidates = texts, encoder, settings.encoder_candidates
-        self.units = [Passage(number, span) for number, text in enumerate(texts) for span in _units(text)]
+        self.units = [Passage(number, span) for number, text in enumerate(texts) for span in units_of(text)]
         self.timeline = Timeline(self.units, texts, orders(texts, settings.date_order))
         copies: dict[str, list[int]] = defaultdict(list)
         for index, unit in enumerate(self.units):
@@ -163,7 +162,7 @@ class RecordIndex:
 
     def _required_encoder(self) -> "Encoder":
         if not (encoder := self._encoder()):
-            raise ConfigError("encoder: learned verdicts need the sentence encoder, which could not be loaded.")
+            raise ConfigError("encoder: learned verdicts need the sentence encoder; set encoder_candidates above 0.")
         return encoder
 
     def _encoded(self, rows: list[int], encoder: "Encoder") -> list["Vectors"]:
@@ -194,14 +193,7 @@ class Indexer:
 
         with self._loading:
             if self._wanted and not self._encoder:
-                try:
-                    self._encoder = Encoder(self._settings)
-                except ConfigError as error:
-                    # A machine with no connection can still answer.
-                    if "encoder" in self._settings.model_fields_set:
-                        raise
-                    self._wanted = False
-                    logging.getLogger("quoth").warning("Searching by words alone. %s", error)
+                self._encoder = Encoder(self._settings)
             return self._encoder
 
 
@@ -224,7 +216,7 @@ def _normed(vectors: "Vectors") -> "Vectors":
     return scaled
 
 
-def _units(text: str) -> list[Span]:
+def units_of(text: str) -> list[Span]:
     """Sentences, with a form's question and its answer as one."""
     units: list[Span] = []
     for span in sentences(text):

@@ -53,6 +53,8 @@ def _own_environment(tmp_path_factory):
         if "PYTEST_XDIST_WORKER" in os.environ:
             # Torch's threads spin while they wait, on the core that the other worker needs.
             patch.setenv("OMP_WAIT_POLICY", "passive")
+        # A model stays loaded from test to test.
+        patch.setattr("quoth.models.t5_int8.LOADED", {}, raising=False)
         patch.setenv("QUOTH_CACHE_DIR", str(cache))
         patch.setenv("XDG_DATA_HOME", str(cache / "data"))
         patch.chdir(tmp_path_factory.mktemp("start"))
@@ -147,6 +149,14 @@ def indexed():
 
 
 @pytest.fixture
+def indexing(indexed, word_embeddings, monkeypatch):
+    """Lets the command use the index of `indexed`, with no model to load."""
+    monkeypatch.setattr("langchain.embeddings.init_embeddings", lambda *names, **options: word_embeddings())
+    for name, value in {"INDEX": "idx", "EMBEDDINGS": "word:words", "RERANKER": "none"}.items():
+        monkeypatch.setenv(f"QUOTH_{name}", value)
+
+
+@pytest.fixture
 def write():
     def write(name, text):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -199,6 +209,7 @@ class Provider(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.requests.append(json.loads(body))
+        self.server.headers.append(str(self.headers))
         if self.path.endswith("/embeddings") and self.server.replies == ("vectors",):
             rows = WordEmbeddings().embed_documents(self.server.requests[-1]["input"])
             return self._send(200, {"data": [{"index": n, "embedding": row} for n, row in enumerate(rows)]})
@@ -238,7 +249,7 @@ class Provider(BaseHTTPRequestHandler):
         return self._send(200, answer | {"model": "m"})
 
     def _send(self, status, content, headers=None):
-        body = json.dumps(content).encode()
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
         usual = {"Content-Type": "application/json", "Content-Length": len(body)}
         for name, value in (usual | ({"Retry-After": 0.01} if status == 429 else {}) | (headers or {})).items():
@@ -265,6 +276,7 @@ def serve():
     def start(*replies):
         server = Listener(("127.0.0.1", 0), Provider)
         server.replies, server.requests, server.url = replies, [], f"http://127.0.0.1:{server.server_port}"
+        server.headers = []
         server.handle_error = lambda *arguments: None  # a client that timed out has hung up
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         servers.append(server)

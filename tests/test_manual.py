@@ -22,7 +22,12 @@ from quoth.config import load_settings
 from quoth.evals import experiments
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ["README.md", "CONTRIBUTING.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
+PAGES = [
+    "README.md",
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md")),
+]
 NOT_RUN = re.compile(
     r"quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant=|\.pdf|\.json\b"
     r"|\bhandbook --index|\btest\.jsonl|learn\(|OpenAI\(base_url"

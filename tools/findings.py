@@ -1,5 +1,6 @@
 """An outcome in terms of offsets, which the reader and the chat strategies both produce."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from quoth.answers import Flag, Reason
@@ -25,3 +26,12 @@ class Finding:
     def undated(self, window: Window) -> "Finding":
         warning = f"The evidence has no date that places it in the period {window}."
         return replace(self, flags=(*self.flags, "undated"), warnings=(*self.warnings, warning))
+
+    def unsupported(self, cause: str) -> "Finding":
+        flags: tuple[Flag, ...] = self.flags if "unsupported" in self.flags else (*self.flags, "unsupported")
+        return replace(self, flags=flags, warnings=(*self.warnings, cause))
+
+
+def best_grounded(findings: Sequence[Finding]) -> Finding:
+    """Of several that agree, the first whose quotes are sound."""
+    return min(findings, key=lambda finding: (not finding.quoted, "unsupported" in finding.flags))

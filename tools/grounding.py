@@ -1,6 +1,7 @@
 """Hold a model's claims to the text that it was shown."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from quoth.answers import AnswerType
@@ -31,14 +32,16 @@ class Grounds:
     def first(self, quote: str) -> Passage | None:
         return next(self._occurrences(quote), None)
 
-    def check(self, claim: Claim, type: AnswerType) -> Finding:
+    def check(self, claim: Claim, type: AnswerType, *, silence_means_no: bool = False) -> Finding:
         if claim.conflict:
             sides = dict.fromkeys(filter(None, (self._place(quote, "") for quote in claim.quotes)))
             return Finding(reason="unsure", quoted=tuple(sides), warnings=(DISAGREE,), flags=("conflict",))
         if not claim.values:
             return Finding(reason="absent")
         claimed = claim.values if type == "spans" else claim.quotes
-        places = {quote: self._place(quote, " ".join(claimed)) for quote in claimed}
+        around = [quote for quote in claim.quotes if type == "spans" and quote not in claimed]
+        quoted = [place for quote in around for place in islice(self._occurrences(quote), _OCCURRENCES_COMPARED)]
+        places = {quote: self._place(quote, " ".join(claimed), quoted) for quote in claimed}
         found = tuple(dict.fromkeys(place for place in places.values() if place))
         warnings = tuple(
             f"Dropped {'a value' if type == 'spans' else 'a quote'} that is not in the text: {_short(quote)!r}"
@@ -49,14 +52,17 @@ class Grounds:
             return Finding(reason="unverified", warnings=warnings)
         if type == "spans":
             return Finding(tuple(place.of(self._texts) for place in found), quoted=found, warnings=warnings)
-        if found:
-            return Finding(tuple(claim.values), quoted=found, warnings=warnings)
-        query = " ".join([self._question, claim.reasoning or ""])
-        return Finding(
-            tuple(claim.values),
-            retrieved=tuple(best_sentences(query, self._passages, self._texts, count=3)),
-            warnings=("The model quoted nothing, so the evidence is only the text that best matches its reply.",),
-        )
+        finding = Finding(tuple(claim.values), quoted=found, warnings=warnings)
+        if not found:
+            query = " ".join([self._question, claim.reasoning or ""])
+            finding = replace(finding, retrieved=tuple(best_sentences(query, self._passages, self._texts, count=3)))
+        if claim.is_hedged:
+            return finding.unsupported("The model is not sure of its answer.")
+        if warnings:
+            return finding.unsupported("The answer rests in part on words that the text does not have.")
+        if found or (silence_means_no and claim.values == ["no"]):
+            return finding
+        return finding.unsupported("The model quoted nothing, so the evidence is only what best matches its reply.")
 
     def _occurrences(self, quote: str) -> Iterator[Passage]:
         for number, locator in sorted(self._locators.items()):
@@ -65,16 +71,17 @@ class Grounds:
                 if any(passage.holds(span) for passage in shown):
                     yield Passage(number, span)
 
-    def _place(self, quote: str, others: str) -> Passage | None:
-        """Of several occurrences, the one whose sentence says most of the question and the other values."""
+    def _place(self, quote: str, others: str, quoted: Sequence[Passage] = ()) -> Passage | None:
+        """Of several occurrences, one that was `quoted`, and whose sentence says most of the question and `others`."""
         places = list(islice(self._occurrences(quote), _OCCURRENCES_COMPARED))
         if len(places) < 2:
             return next(iter(places), None)
         asked, beside = content_terms(self._question), content_terms(others)
 
-        def fit(place: Passage) -> float:
+        def fit(place: Passage) -> tuple[bool, float]:
             said = content_terms(sentence_of(place.span, self._texts[place.document]).of(self._texts[place.document]))
-            return len(said & asked) + len(said & beside) / 2
+            is_quoted = any(one.document == place.document and one.span.holds(place.span) for one in quoted)
+            return is_quoted, len(said & asked) + len(said & beside) / 2
 
         return max(places, key=fit)
 

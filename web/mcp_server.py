@@ -16,15 +16,31 @@ import quoth
 from quoth.answers import Answer, AnswerType
 from quoth.chains.tool import DESCRIPTION
 from quoth.chains.watching import STEPS, watched
-from quoth.errors import InputError, QuothError
+from quoth.errors import InputError, QuothError, unknown
 from quoth.retrievers.index.index import UNFINISHED, Match
 from quoth.reviews import Review
 from quoth.web.offer import Offer
 from quoth.web.shelf import Shelf
-from quoth.wording import outcome, words_for
+from quoth.wording import doubt, outcome, words_for
 
 _MOST_LISTED, _MOST_MATCHES = 500, 50
 _PATHS = "Files or folders, as list_files gives them."
+
+
+class CitedAnswer(Answer):
+    """Many hosts show their model the structured result alone."""
+
+    text: str = Field(description="The answer in words, with its sources and any doubt.")
+    needs_review: str | None = Field(description="Why it must not be passed on as sure; null if there is no doubt.")
+
+
+class StrictServer(MCPServer[Any]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The library would ignore an argument such as `filter`."""
+        for tool in await self.list_tools():
+            if tool.name == name and (strange := sorted(arguments.keys() - tool.input_schema["properties"].keys())):
+                raise ToolError(unknown("argument", strange[0], tool.input_schema["properties"]))
+        return await super().call_tool(name, arguments, context)
 
 
 class Matches(BaseModel):
@@ -39,7 +55,7 @@ class Files(BaseModel):
 
 def create_server(offer: Offer, shelf: Shelf) -> MCPServer[Any]:
     """It has only the tools that its index and folders can serve."""
-    qa, server = offer.qa, MCPServer[Any]("quoth", version=quoth.__version__, log_level="WARNING")
+    qa, server = offer.qa, StrictServer("quoth", version=quoth.__version__, log_level="WARNING")
 
     async def ask(
         question: str,
@@ -47,15 +63,14 @@ def create_server(offer: Offer, shelf: Shelf) -> MCPServer[Any]:
         paths: Annotated[list[str], Field(description=f"{_PATHS} With none, the whole collection answers.")] = [],  # noqa: B006
         type: Annotated[AnswerType | None, Field(description="Inferred if left out.")] = None,
         choices: Annotated[list[str] | None, Field(description="Options to pick from.")] = None,
-    ) -> Annotated[CallToolResult, Answer]:
+    ) -> Annotated[CallToolResult, CitedAnswer]:
         async with _call(context) as config:
             asked: dict[str, Any] = {"question": question, "type": type, "choices": choices}
             if paths or not qa.settings.index:
                 asked["documents"] = await qa.dispatcher.call(shelf.documents, paths)
-            else:
-                asked["filter"] = offer.narrowed()
             answer, text = await qa.acite(asked, config)
-        return _result(text, answer, failed=answer.status == "failed")
+        cited = CitedAnswer(**dict(answer), text=text, needs_review=doubt(answer, qa.settings.min_confidence))
+        return _result(text, cited, failed=answer.status == "failed")
 
     async def search(
         query: str, context: Context[Any, Any], k: Annotated[int, Field(ge=1, le=_MOST_MATCHES)] = 5
@@ -115,7 +130,7 @@ def _result(text: str, whole: BaseModel, *, failed: bool) -> CallToolResult:
 def _summary(review: Review) -> str:
     lines = [f"Decision: {words_for(review.decision)}"] if review.decision else []
     for answer in review.answers:
-        doubt, best = review.needs_review.get(str(answer.id)), answer.evidence[: len(answer.values)]
-        notes = [*(f'"{piece.text[:300]}"' for piece in best), *[f"(needs review: {doubt})"] * bool(doubt)]
+        cause, best = review.needs_review.get(str(answer.id)), answer.evidence[: len(answer.values)]
+        notes = [*(f'"{piece.text[:300]}"' for piece in best), *[f"(needs review: {cause})"] * bool(cause)]
         lines.append(" ".join(" ".join(["-", answer.question, outcome(answer), *notes]).split()))
     return "\n".join([*lines, *(f"Not read: {warning}" for warning in review.warnings)])

@@ -6,14 +6,13 @@ from pathlib import Path
 from quoth.chains.quoth import Quoth
 from quoth.checklists import Checklist, built_in, load_checklist
 from quoth.errors import InputError, unknown
-from quoth.retrievers.filters import Filter, both
 from quoth.retrievers.index.index import Conditions, Results
 
 
 class Offer:
     def __init__(self, qa: Quoth, checklists: Iterable[str | Path] = (), filter: Conditions = None) -> None:
         """A checklist that is given replaces a built-in one of its name."""
-        self.qa, self._filter = qa, Filter.of(filter)
+        self.qa = qa.within(filter)
         self.checklists = {one.name.lower(): one for one in map(load_checklist, [*built_in(), *checklists])}
 
     def checklist(self, name: str) -> Checklist:
@@ -21,19 +20,15 @@ class Offer:
             raise InputError(unknown("checklist", name[:100], self.checklists))
         return self.checklists[name.lower()]
 
-    def narrowed(self, filter: Conditions = None) -> Filter | None:
-        """The filter for a question to the index. A client's cannot widen the server's."""
+    def require_index(self) -> None:
         if not self.qa.settings.index:
             raise InputError("there are no documents to answer from: the server was started without --index.")
-        return both(self._filter, Filter.of(filter))
 
     async def search(self, query: str, k: int, filter: Conditions = None) -> Results:
-        conditions = self.narrowed(filter)
-        return await self.qa.dispatcher.call(self.qa.index.results, query, k, conditions)
+        self.require_index()
+        return await self.qa.dispatcher.call(self.qa.index.results, query, k, filter)
 
     def check_index(self) -> None:
         """Load the retrievers now, so that a fault in them stops the start."""
         if self.qa.settings.index:
-            self.qa.index.results("start", 1, self._filter)
-        elif self._filter:
-            raise InputError("--filter needs --index.")
+            self.qa.index.results("start", 1)

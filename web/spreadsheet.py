@@ -5,12 +5,14 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from quoth.reviews import Review
+from quoth.answers import PERSON
+from quoth.reviews import UNREAD, Review
 from quoth.web.report import Refused
+from quoth.wording import printable
 
 COLUMNS = (
     "record checklist decision id question status answer reason needs_review flags confidence coverage evidence source "
-    "page warnings error"
+    "page warnings error origin evidence_origin"
 ).split()
 # A spreadsheet that is set to another separator starts a cell after each semicolon or tab.
 _FORMULA = re.compile(r"""(^|[;\t])(?=[\s"\ufeff\u200b]*[-=+@＝＋－＠])""")
@@ -41,7 +43,7 @@ def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:
             "status": answer.status,
             "answer": "; ".join(answer.values),
             "reason": answer.reason,
-            "needs_review": review.needs_review.get(str(answer.id)),
+            "needs_review": review.needs_review.get(str(answer.id)) or UNREAD * (UNREAD in review.needs_review),
             "flags": " ".join(answer.flags),
             "confidence": answer.confidence,
             "coverage": round(answer.coverage, 4),
@@ -50,9 +52,11 @@ def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:
             "page": " | ".join(pages) if any(pages) else "",
             "warnings": " ".join(answer.warnings),
             "error": answer.error,
+            "origin": answer.strategy if answer.strategy in (PERSON, "rule") else "model",
+            "evidence_origin": " | ".join(piece.origin for piece in answer.evidence),
         }
 
 
 def _inert(value: object) -> str:
-    """On one line, and with an apostrophe before whatever would start a formula."""
-    return _FORMULA.sub(r"\1'", " ".join(("" if value is None else str(value)).split()))
+    """Printable, and with an apostrophe before whatever would start a formula."""
+    return _FORMULA.sub(r"\1'", printable("" if value is None else str(value)).strip())

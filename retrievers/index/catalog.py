@@ -109,6 +109,11 @@ class Catalog:
             for table in ("cards", "texts", "passages", "tokens"):
                 self._db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
 
+    def erase_dropped(self) -> None:
+        """A page that SQLite has rearranged may still hold a copy of a row that was overwritten elsewhere."""
+        self._db.commit()
+        self._db.execute("VACUUM")
+
     def without_tokens(self) -> list[tuple[str, int]]:
         return self._rows("SELECT key, number FROM passages EXCEPT SELECT key, number FROM tokens")
 

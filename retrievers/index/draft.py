@@ -25,9 +25,11 @@ class Draft:
     def __init__(self, folder: Folder, manifest: Manifest, models: Models, *, anew: bool = False) -> None:
         self._folder, self._manifest, self._models = folder, manifest, models
         self._base = None if anew else folder.generation(manifest)
-        self._vectors = None if manifest.vectors else LocalCollection(self._base)
+        self._vectors = None if manifest.vectors else LocalCollection(self._base, models.settings.cache_dir)
         self._colbert = models.colbert_to_store(None if anew else manifest.colbert)
         self._open: tuple[Path, Catalog] | None = None
+        # The slots of the documents that were dropped and not replaced.
+        self._removed: set[str] = set()
         folder.tidy(manifest)
 
     def begin(self) -> None:
@@ -36,12 +38,14 @@ class Draft:
     def put(self, entries: Sequence[Entry], vectors: "Vectors | None") -> None:
         for entry in entries:
             self._catalog().put(entry)
+            self._removed.discard(entry.card.slot)
         if self._vectors and vectors is not None:
             self._vectors.put([id for entry in entries for id in entry.card.ids], vectors)
         self._encode_tokens([(entry.card.key, number) for entry in entries for number in range(entry.card.passages)])
 
     def drop(self, cards: Sequence[Card]) -> None:
         self._catalog().drop(card.key for card in cards)
+        self._removed.update(card.slot for card in cards)
         if self._vectors:
             self._vectors.drop([id for card in cards for id in card.ids])
 
@@ -53,9 +57,12 @@ class Draft:
         assert self._open
         draft, self._open = self._open[0], None
         lexical.write(written.terms(), draft)
+        if self._removed:
+            written.erase_dropped()
         written.close()
         if self._vectors:
-            self._vectors.save(draft)
+            self._vectors.save(draft, erase_dropped=bool(self._removed))
+        self._removed.clear()
         manifest = self._manifest.model_copy(update=state | {"colbert": self._colbert})
         self._manifest, self._base = self._folder.publish(manifest, draft), draft
         return self._manifest

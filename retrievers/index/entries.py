@@ -1,5 +1,6 @@
 """A document as the index holds it."""
 
+import json
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, Literal
@@ -13,13 +14,26 @@ from quoth.retrievers.filters import plain
 from quoth.retrievers.index.cutting import cuts, searched
 from quoth.storage import digest
 
+Labels = dict[str, Any]
+TENANT = "tenant"
 _LONGEST_TITLE = 200
+
+
+def owner_of(labels: Labels, metadata: Labels | None = None) -> str:
+    """A document belongs to its `tenant`. Without one, any label may be what parts owners, so all of them do."""
+    tenant = labels.get(TENANT, (metadata or {}).get(TENANT))
+    return json.dumps(labels if tenant is None else {TENANT: tenant}, sort_keys=True)
+
+
+def may_take(new: Labels, old: Labels) -> bool:
+    """Whether a document's labels can be replaced without any owner losing it."""
+    return owner_of(new) == owner_of(old) or all(name in new and new[name] == value for name, value in old.items())
 
 
 class Card(BaseModel):
     """What is known of a document without its text."""
 
-    # A file's absolute path, a Document's id, or a digest: a later document of this name replaces this one.
+    # A file's absolute path, a Document's id, or a digest: its owner's next document of this name replaces it.
     name: str
     kind: Literal["file", "id", "text"]
     # Differs whenever anything else does. The passages are named `key:0`, `key:1` and so on.
@@ -30,12 +44,18 @@ class Card(BaseModel):
     # The metadata that its user gave, and the path to which they gave it.
     labels: dict[str, Any] = Field(default_factory=dict)
     labelled: str | None = None
+    # Tells it apart from another owner's document that had the name first.
+    twin: str | None = None
     passages: int = 0
     characters: int = 0
 
     @property
     def slot(self) -> str:
-        return digest(self.kind, self.name)[:32]
+        return digest(self.kind, self.name, *filter(None, [self.twin]))[:32]
+
+    @property
+    def owner(self) -> str:
+        return owner_of(self.labels, self.metadata)
 
     @property
     def source(self) -> str:
@@ -59,8 +79,7 @@ class Entry(BaseModel):
         own = own_metadata(document)
         page_map = plain({key: value for key, value in document.metadata.items() if key not in own})
         title = title_of(own | card.labels)
-        source = own.get("source") or document.id or f"text {card.name[:8]}"
-        metadata = plain(own | card.labels | {"source": str(source)})
+        metadata = plain(own | card.labels | {"source": source_for(card, document)})
         found = [(*cut.span, cut.heading) for cut in cuts(document.page_content)]
         key = digest(card.slot, card.fingerprint, metadata, found)[:20]
         sizes = {"passages": len(found), "characters": len(document.page_content.strip())}
@@ -91,6 +110,10 @@ class Stored:
     @property
     def searched(self) -> str:
         return searched(self.title, self.heading, self.text)
+
+
+def source_for(card: Card, document: Document) -> str:
+    return str(document.metadata.get("source") or document.id or f"text {card.name[:8]}")
 
 
 def title_of(metadata: dict[str, Any]) -> str:

@@ -20,7 +20,7 @@ from quoth.errors import DamagedIndexError, InputError, cause_of
 from quoth.storage import write_whole
 
 FORMAT = 1
-_MANIFEST = "index.json"
+_MANIFEST, LEDGER = "index.json", "ledger.json"
 _GENERATION = r"data-[0-9a-f]{12}"
 _OWN = re.compile(rf"{_GENERATION}|(?:writer|draft)\.lock")
 
@@ -69,6 +69,12 @@ class Folder:
             return Manifest.model_validate_json(content)
         except ValidationError:
             raise self.damaged(f"{_MANIFEST} cannot be read") from None
+
+    def ledger(self) -> bytes:
+        return (self.path / LEDGER).read_bytes() if (self.path / LEDGER).exists() else b""
+
+    def keep_ledger(self, content: bytes) -> None:
+        write_whole(self.path / LEDGER, content)
 
     def generation(self, manifest: Manifest) -> Path | None:
         return self.path / manifest.generation if manifest.generation else None

@@ -2,22 +2,30 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from langchain_core.documents import Document
 from pydantic import BaseModel
 
 from quoth.config import Settings
-from quoth.errors import ConfigError, InputError
-from quoth.retrievers.filters import Filter, plain
-from quoth.retrievers.index.changes import Plan, Planner, Report, checked, named
-from quoth.retrievers.index.entries import Card, Stored
+from quoth.errors import ConfigError, InputError, QuothError
+from quoth.forks import PerProcess
+from quoth.retrievers.filters import Filter, both, plain
+from quoth.retrievers.index.changes import checked, plan_documents, plan_removal
+from quoth.retrievers.index.entries import Card, Labels, Stored, owner_of
+from quoth.retrievers.index.files import FilePlanner
+from quoth.retrievers.index.folder import Folder
 from quoth.retrievers.index.models import Models
+from quoth.retrievers.index.plans import Plan, Report
+from quoth.retrievers.index.scanning import Scan, Stamps
 from quoth.retrievers.index.store import Store
 from quoth.retrievers.index.writing import Writing
+from quoth.scratch import sweep
 from quoth.storage import digest
 
 if TYPE_CHECKING:
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
     from quoth.retrievers.ensemble import EnsembleRetriever
     from quoth.retrievers.index.snapshot import Scope
 
+T = TypeVar("T")
 Item = str | PathLike[str] | Document
 Conditions = Mapping[str, Any] | Filter | None
 NO_INDEX = "no index is set; give one, as in --index corpus.idx or Quoth(index=...)."
@@ -81,31 +90,47 @@ class Index:
         if not settings.index:
             raise ConfigError(NO_INDEX)
         self._settings, self._models = settings, Models(settings, embeddings)
-        self._store = Store(settings, self._models)
+        self._stores = PerProcess(partial(Store, settings, self._models, Folder(settings.index)))
+        self._filter: Filter | None = None
+
+    def within(self, filter: Conditions) -> "Index":
+        """This index, of which only what `filter` allows can be searched, listed or removed."""
+        view = copy(self)
+        view._filter = both(self._filter, Filter.of(filter))
+        return view
 
     def add(
         self,
         items: Item | Iterable[Item],
         *,
         metadata: Mapping[str, Any] | None = None,
+        relabel: bool = False,
         rebuild: bool = False,
         quiet: bool = False,
     ) -> Report:
         """Bring the index up to date with files, folders, Documents and texts. A `str` is text, never a path.
 
-        `metadata` is put on all of them. With `rebuild`, everything in the index is embedded again. Files that cannot
-        be read are in the report, and are logged unless `quiet`.
+        `metadata` is put on all of them, and says whose they are. What is another owner's stays so, unless `relabel`.
+        With `rebuild`, everything in the index is embedded again. Files that are skipped are in the report, and are
+        logged unless `quiet`.
         """
         if not isinstance(metadata, Mapping | None) or "source" in (metadata or {}):
             raise InputError('`metadata` must be names other than source with their values, such as {"tenant": "a"}.')
-        given, labels = checked(_listed(items)), None if metadata is None else plain(dict(metadata))
-        is_shared = bool(self._settings.chroma_url)
+        if relabel and metadata is None:
+            raise InputError("relabel needs the new metadata.")
+        labels = None if metadata is None else plain(dict(metadata))
+        given = checked(_listed(items), labels)
 
-        def plan(cards: list[Card]) -> Plan:
-            return Planner(self._store.folder, cards, labels, is_shared).plan(given)
+        def fill(plan: Plan, stamps: Stamps) -> None:
+            if paths := [item for item in given if isinstance(item, Path)]:
+                scan = Scan.of(paths, stamps, self._stores().folder.path)
+                plan.report.skipped += scan.skipped
+                FilePlanner(plan, scan, stamps, labels, relabel=relabel).plan(on_server=bool(self._settings.chroma_url))
+            plan_documents(plan, [item for item in given if isinstance(item, Document)], labels or {}, relabel=relabel)
+            _warn_of_pending(plan, labels)
 
         report = self._write(
-            plan, adds=True, create=bool(given) or not (rebuild or self._settings.retriever == "colbert"), anew=rebuild
+            fill, adds=True, create=bool(given) or not (rebuild or self._settings.retriever == "colbert"), anew=rebuild
         )
         for cause in [] if quiet else report.skipped:
             logging.getLogger("quoth").warning("Skipped %s", cause)
@@ -119,63 +144,88 @@ class Index:
         if listed is None and not conditions:
             raise InputError("give the documents to remove, or a filter.")
 
-        def plan(cards: list[Card]) -> Plan:
-            if listed is not None:
-                cards = list({card.slot: card for item in listed for card in named(cards, item)}.values())
-            return Plan(gone=[card for card in cards if not conditions or conditions.matches(card.metadata)])
+        def fill(plan: Plan, stamps: Stamps) -> None:
+            plan_removal(plan, listed, both(self._filter, conditions))
 
-        return self._write(plan, adds=False, create=False, anew=False).removed
+        return self._write(fill, adds=False, create=False, anew=False).removed
 
     def sources(self) -> list[str]:
         """The source of each document."""
-        return sorted(card.source for card in self._store.cards())
+        return sorted(card.source for card in self._cards())
 
     def fingerprint(self) -> str:
         """The same for two indexes that hold the same documents."""
-        return digest(sorted(card.fingerprint for card in self._store.cards()))
+        return digest(sorted(card.fingerprint for card in self._cards()))
 
     def search(
         self, query: str, k: int = 5, *, filter: Conditions = None, config: "RunnableConfig | None" = None
     ) -> list[Document]:
         """The best passages. Their metadata is their document's, with `source`, `page`, `start`, `end` and `score`."""
-        return self._retriever.invoke(query, config, k=k, filter=filter)
+        return self.as_retriever().invoke(query, config, k=k, filter=filter)
 
     def as_retriever(self, k: int = 5, *, filter: Conditions = None) -> "EnsembleRetriever":
         """A LangChain retriever. No call of it can widen `filter`."""
         from quoth.retrievers.ensemble import EnsembleRetriever
 
         return EnsembleRetriever(
-            settings=self._settings, models=self._models, within=self._store.within, k=k, filter=Filter.of(filter)
+            settings=self._settings, models=self._models, within=self._searching, k=k, filter=Filter.of(filter)
         )
 
     def results(self, query: str, k: int, filter: Conditions = None, config: "RunnableConfig | None" = None) -> Results:
         """Like `search`, with what an answer needs beside the passages."""
 
         def search(scope: "Scope") -> Results:
-            found = self._retriever.invoke(query, config, k=k, scope=scope)
+            found = self.as_retriever().invoke(query, config, k=k, scope=scope)
             return Results([(scope.snapshot.passage(str(hit.id)), hit.metadata["score"]) for hit in found], scope)
 
-        return self._store.within(Filter.of(filter), search)
+        return self._searching(Filter.of(filter), search)
 
-    @cached_property
-    def _retriever(self) -> "EnsembleRetriever":
-        return self.as_retriever()
+    def _searching(self, filter: Filter | None, search: "Callable[[Scope], T]") -> T:
+        return self._stores().within(both(self._filter, filter), search)
 
-    def _write(self, planned: Callable[[list[Card]], Plan], *, adds: bool, create: bool, anew: bool) -> Report:
-        with self._store.writing(create=create, anew=anew) as (manifest, catalog, target):
-            cards = catalog.cards()
+    def _cards(self) -> list[Card]:
+        return [card for card in self._stores().cards() if not self._filter or self._filter.matches(card.metadata)]
+
+    def _write(self, fill: Callable[[Plan, Stamps], None], *, adds: bool, create: bool, anew: bool) -> Report:
+        store = self._stores()
+        with store.writing(create=create, anew=anew) as (manifest, catalog, target):
+            sweep(self._settings.cache_dir)
+            cards, stamps = catalog.cards(), Stamps(store.folder.path)
             if adds and not anew:
                 self._models.check(manifest)
-            writing = Writing(plan := planned(cards), cards, self._models, manifest)
-            if anew:
-                writing.rebuild(target(), catalog.entry)
-            else:
-                lacks_tokens = self._models.colbert_to_store(manifest.colbert) != manifest.colbert
-                must = adds and (manifest.unfinished or lacks_tokens)
-                writing.update(target, must=must, stays_unfinished=manifest.unfinished and not adds)
-        self._store.catch_up()
+            (ledger := store.ledger(anew=anew)).catch_up(cards)
+            # Where it is not known what a stopped run left, only a run that adds can make up for it.
+            is_unknown = manifest.unfinished and not (adds or ledger.pending)
+            fill(plan := Plan(cards, ledger), stamps)
+            writing = Writing(plan, self._models, manifest, stays_unfinished=is_unknown or bool(ledger.pending))
+            if begun := [*plan.gone, *(card for card, _ in plan.wanted)]:
+                store.keep(ledger.model_copy(update={"pending": [*ledger.pending, *begun]}))
+            try:
+                if anew:
+                    writing.rebuild(target(), catalog.entry)
+                else:
+                    lacks_tokens = self._models.colbert_to_store(manifest.colbert) != manifest.colbert
+                    writing.update(target, must=adds and lacks_tokens)
+            except QuothError:
+                # Its caller is told, and if nothing has changed there is nothing to finish.
+                if not writing.has_published:
+                    store.keep(ledger)
+                raise
+            ledger.keep_only(writing.known.values())
+            store.keep(ledger)
+            stamps.save({card.name for card in writing.known.values()})
+        store.catch_up()
         passages = sum(card.passages for card in writing.known.values())
         return plan.report.model_copy(update={"documents": len(writing.known), "passages": passages})
+
+
+def _warn_of_pending(plan: Plan, labels: Labels | None) -> None:
+    if pending := plan.ledger.pending:
+        own = [card.source for card in pending if labels is None or card.owner == owner_of(labels)]
+        plan.warn(
+            f"An earlier run was stopped before {len(pending):,} documents{f', such as {own[0]}' if own else ''}. "
+            "Answers warn of that until it is repeated, or they are given up with --remove."
+        )
 
 
 def _listed(items: object) -> list[object]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class Models:
     def __init__(self, settings: Settings, embeddings: "Embeddings | None") -> None:
-        self._settings, self.embedder = settings, Embedder(settings, embeddings)
+        self.settings, self.embedder = settings, Embedder(settings, embeddings)
         self._loading = threading.Lock()
         self._colbert: ColBERT | None = None
         self._cross_encoder: CrossEncoder | None = None
@@ -28,7 +28,7 @@ class Models:
         from quoth.models.colbert import ColBERT
 
         with self._loading:
-            self._colbert = self._colbert or ColBERT(self._settings)
+            self._colbert = self._colbert or ColBERT(self.settings)
             return self._colbert
 
     @property
@@ -36,18 +36,18 @@ class Models:
         from quoth.models.cross_encoder import CrossEncoder
 
         with self._loading:
-            self._cross_encoder = self._cross_encoder or CrossEncoder(self._settings)
+            self._cross_encoder = self._cross_encoder or CrossEncoder(self.settings)
             return self._cross_encoder
 
     @cached_property
     def colbert_name(self) -> str:
-        return local_name(self._settings.colbert)
+        return local_name(self.settings.colbert)
 
     def colbert_to_store(self, stored: str | None) -> str | None:
         """An index that has token vectors keeps them up, whatever the retriever of this writer."""
         if stored and stored != self.colbert_name:
             raise self._changed("ColBERT model", stored, self.colbert_name, "`colbert`")
-        return stored or (self.colbert_name if self._settings.retriever == "colbert" else None)
+        return stored or (self.colbert_name if self.settings.retriever == "colbert" else None)
 
     def check(self, state: State, dimensions: int | None = None) -> None:
         """Vectors of two models cannot be compared, and nothing in the results would show it."""
@@ -58,7 +58,7 @@ class Models:
             raise self._changed("embedding model", was, now, "`embeddings`")
 
     def _changed(self, kind: str, was: str, now: str, setting: str) -> ConfigError:
-        index = self._settings.index
+        index = self.settings.index
         return ConfigError(
             f"{index}: the index was built with the {kind} {was}, but the settings give {now}. "
             f"Set {setting} back, or embed it again with `quoth index --index {index} --rebuild`."

@@ -3,7 +3,6 @@
 The server holds the documents as well as their vectors, so that each machine can build its own lexical side.
 """
 
-import re
 import secrets
 import threading
 import time
@@ -17,10 +16,10 @@ import httpx
 from chromadb.errors import ChromaError, NotFoundError
 
 from quoth.config import Settings
-from quoth.errors import InputError, QuothError, UnavailableError, cause_of
+from quoth.errors import InputError, QuothError, UnavailableError, cause_of, without_passwords
 from quoth.retrievers.index.entries import Entry
 from quoth.retrievers.index.folder import State, check_format
-from quoth.retrievers.index.vectors import BATCH, Collection, chroma_settings, new_collection
+from quoth.retrievers.index.vectors import BATCH, Collection, chroma_settings, new_collection, pages
 
 if TYPE_CHECKING:
     from quoth.models.bert import Vectors
@@ -34,7 +33,7 @@ class Server:
     def __init__(self, settings: Settings) -> None:
         self._url, self._timeout = str(settings.chroma_url).rstrip("/"), settings.timeout
         self._name = settings.chroma_collection
-        self.place = f"{re.sub(r'//[^/]*@', '//', self._url)} (collection {self._name})"
+        self.place = f"{without_passwords(self._url)} (collection {self._name})"
 
     @contextmanager
     def talking(self) -> Iterator[None]:
@@ -66,6 +65,16 @@ class Server:
             self._collection("documents").modify(metadata=state.model_dump())
         return state
 
+    def ledger(self) -> bytes:
+        with self.talking(), suppress(NotFoundError):
+            return b"".join(one["json"].encode() for one in self._collection("ledger").get(["ledger"])["metadatas"])
+        return b""
+
+    def keep_ledger(self, content: bytes) -> None:
+        with self.talking():
+            own = self._client.get_or_create_collection(f"{self._name}.ledger", embedding_function=None)
+            own.upsert(ids=["ledger"], embeddings=[[0.0]], metadatas=[{"json": content.decode()}])
+
     def new_vectors(self) -> str:
         with self.talking():
             return str(new_collection(self._client, f"{self._name}.vectors.{secrets.token_hex(4)}").name)
@@ -83,8 +92,8 @@ class Server:
     def keys(self) -> dict[str, str]:
         """Each document's key, by its slot."""
         with self.talking():
-            pages = list(_pages(self._collection("documents"), ["documents"]))
-        return {slot: key for page in pages for slot, key in zip(page["ids"], page["documents"], strict=True)}
+            found = list(pages(self._collection("documents"), ["documents"]))
+        return {slot: key for page in found for slot, key in zip(page["ids"], page["documents"], strict=True)}
 
     def entries(self, slots: Sequence[str]) -> Iterator[list[Entry]]:
         for start in range(0, len(slots), _DOCUMENTS_AT_ONCE):
@@ -197,11 +206,4 @@ class RemoteCollection(Collection):
 
     def ids(self) -> set[str]:
         with self._talking():
-            return {id for page in _pages(self._collection, []) for id in page["ids"]}
-
-
-def _pages(collection: Any, include: list[str]) -> Iterator[Any]:
-    offset = 0
-    while (page := collection.get(include=include, limit=5 * BATCH, offset=offset))["ids"]:
-        yield page
-        offset += len(page["ids"])
+            return {id for page in pages(self._collection, []) for id in page["ids"]}

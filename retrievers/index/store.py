@@ -23,7 +23,8 @@ from quoth.retrievers.filters import Filter
 from quoth.retrievers.index import catalog
 from quoth.retrievers.index.catalog import Catalog
 from quoth.retrievers.index.entries import Card
-from quoth.retrievers.index.folder import Folder, Manifest, State
+from quoth.retrievers.index.folder import LEDGER, Folder, Manifest, State
+from quoth.retrievers.index.ledger import Ledger
 from quoth.retrievers.index.models import Models
 
 # Chroma and bm25s take a second to import, which a run with nothing to do does not pay.
@@ -44,11 +45,10 @@ class Opened(NamedTuple):
 
 
 class Store:
-    def __init__(self, settings: Settings, models: Models) -> None:
-        assert settings.index
-        self._settings, self._models, self.folder = settings, models, Folder(settings.index)
+    def __init__(self, settings: Settings, models: Models, folder: Folder) -> None:
+        self._settings, self._models, self.folder = settings, models, folder
         self._snapshot: Snapshot | None = None
-        self._opening = threading.Lock()
+        self._opening, self._kept = threading.Lock(), b""
 
     def within(self, filter: Filter | None, search: "Callable[[Scope], T]") -> T:
         """Run `search` on the index as it now is. It is run again if a writer overtakes it."""
@@ -85,6 +85,21 @@ class Store:
         self.folder.check(manifest, catalog.FILE)
         with closing(Catalog(self.folder.generation(manifest))) as found:
             return found.cards()
+
+    def ledger(self, *, anew: bool) -> Ledger:
+        """For the writer. One that is damaged is begun again only with the index."""
+        try:
+            self._kept = self._server.ledger() if self._server else self.folder.ledger()
+            return Ledger.model_validate_json(self._kept or "{}")
+        except ValueError:
+            if anew:
+                return Ledger()
+            raise self.folder.damaged(f"{LEDGER} cannot be read") from None
+
+    def keep(self, ledger: Ledger) -> None:
+        if (written := ledger.model_dump_json(exclude_defaults=True).encode()) != (self._kept or b"{}"):
+            (self._server or self.folder).keep_ledger(written)
+            self._kept = written
 
     def catch_up(self) -> None:
         """A writer copies its own changes from the server, so that the next search need not."""
@@ -167,7 +182,9 @@ class Store:
 
         def vectors() -> "Collection":
             server = self._server
-            return server.vectors(manifest.vectors) if server else LocalCollection(self.folder.generation(manifest))
+            if server:
+                return server.vectors(manifest.vectors)
+            return LocalCollection(self.folder.generation(manifest), self._settings.cache_dir)
 
         with self._opening:
             if not self._snapshot or self._snapshot.manifest != manifest:

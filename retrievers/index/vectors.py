@@ -1,9 +1,9 @@
 """The passages' vectors in Chroma: a collection on a server, or a private copy of one generation's."""
 
 import json
+import os
 import pickle
 import shutil
-import tempfile
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 import chromadb
 from chromadb.config import Settings as ChromaSettings
 from chromadb.errors import InternalError
+
+from quoth.scratch import Scratch
 
 if TYPE_CHECKING:
     from quoth.models.bert import Vectors
@@ -59,7 +61,7 @@ def _on_disk() -> Iterator[None]:
     try:
         yield
     except InternalError as error:
-        raise OSError(f"Chroma failed in {tempfile.gettempdir()}, which may be full: {error}") from error
+        raise OSError(f"Chroma failed in the cache folder, which may be full: {error}") from error
 
 
 class LocalCollection(Collection):
@@ -69,10 +71,11 @@ class LocalCollection(Collection):
     """
 
     @_on_disk()
-    def __init__(self, generation: Path | None) -> None:
-        self._folder = Path(tempfile.mkdtemp(prefix="quoth-"))
+    def __init__(self, generation: Path | None, cache_dir: Path) -> None:
+        scratch = Scratch(cache_dir)
+        self._folder = scratch.path / "0"
         self._clients: list[Any] = []
-        self.close = weakref.finalize(self, _discard, self._clients, self._folder)
+        self.close = weakref.finalize(self, _discard, self._clients, scratch, os.getpid())
         if generation:
             _copy(generation / _FOLDER, self._folder)
         client = self._connect()
@@ -89,7 +92,15 @@ class LocalCollection(Collection):
         super().drop(ids)
 
     @_on_disk()
-    def save(self, generation: Path) -> None:
+    def save(self, generation: Path, *, erase_dropped: bool) -> None:
+        """Chroma only marks a vector as deleted. To erase it, the others are moved to a new collection."""
+        if erase_dropped:
+            old, self._folder = self._folder, self._folder.with_name(str(int(self._folder.name) + 1))
+            fresh = new_collection(self._connect(), _NAME)
+            for page in pages(self._collection, ["embeddings"]):
+                Collection(fresh).put(page["ids"], page["embeddings"])
+            self._clients.pop(0).close()
+            shutil.rmtree(old)
         self._clients.pop().close()
         _copy(self._folder, generation / _FOLDER)
         self._collection = self._connect().get_collection(_NAME, embedding_function=None)
@@ -99,10 +110,17 @@ class LocalCollection(Collection):
         return self._clients[-1]
 
 
-def _discard(clients: list[Any], folder: Path) -> None:
-    for client in clients:
+def pages(collection: Any, include: list[str]) -> Iterator[Any]:
+    offset = 0
+    while (page := collection.get(include=include, limit=5 * BATCH, offset=offset))["ids"]:
+        yield page
+        offset += len(page["ids"])
+
+
+def _discard(clients: list[Any], scratch: Scratch, owner: int) -> None:
+    for client in clients if os.getpid() == owner else ():
         client.close()
-    shutil.rmtree(folder, ignore_errors=True)
+    scratch.close()
 
 
 def _copy(source: Path, target: Path) -> None:

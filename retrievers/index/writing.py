@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from quoth.errors import UnavailableError
 from quoth.progress import counted
-from quoth.retrievers.index.changes import Plan
 from quoth.retrievers.index.entries import Card, Entry
 from quoth.retrievers.index.folder import State
 from quoth.retrievers.index.models import Models
+from quoth.retrievers.index.plans import Plan
 
 if TYPE_CHECKING:
     from quoth.models.bert import Vectors
@@ -37,15 +37,15 @@ class Target(Protocol):
 class Writing:
     """`known` holds the index's documents by slot, and afterwards those that it holds then."""
 
-    def __init__(self, plan: Plan, cards: Iterable[Card], models: Models, state: State) -> None:
-        self._plan, self._models, self._state = plan, models, state
-        self.known = {card.slot: card for card in cards}
+    def __init__(self, plan: Plan, models: Models, state: State, *, stays_unfinished: bool) -> None:
+        self._plan, self._models, self._state, self._stays_unfinished = plan, models, state, stays_unfinished
+        self.known, self.has_published = {card.slot: card for card in plan.cards}, False
 
-    def update(self, open_target: Callable[[], Target], *, must: bool, stays_unfinished: bool) -> None:
+    def update(self, open_target: Callable[[], Target], *, must: bool) -> None:
         """With nothing to change, the target is not even opened, unless it `must` be."""
         changes = self._changes()
         first = next(changes, None)
-        if first is None and not must:
+        if first is None and not must and self._state.unfinished == self._stays_unfinished:
             return
         with closing(open_target()) as target:
             target.begin()
@@ -65,7 +65,7 @@ class Writing:
                 if time.monotonic() - published > SECONDS_BETWEEN_COMMITS * max(passages / _SMALL_INDEX, 1):
                     self._commit(target, unfinished=True)
                     published = time.monotonic()
-            self._commit(target, unfinished=stays_unfinished)
+            self._commit(target, unfinished=self._stays_unfinished)
 
     def rebuild(self, target: Target, stored: Callable[[str], Entry]) -> None:
         """Embed everything into an empty target. Readers keep the old index until it is done."""
@@ -81,7 +81,7 @@ class Writing:
             for entries in _batches(stored(card.key) for card in counted(kept, len(kept), "Embedding again")):
                 if (vectors := self._embedded(entries)) is not None:
                     target.put(entries, vectors)
-            self._commit(target, unfinished=False)
+            self._commit(target, unfinished=self._stays_unfinished)
 
     def _changes(self) -> Iterator[tuple[list[Card], list[Entry]]]:
         """Batches of the cards to drop and the entries to store."""
@@ -119,6 +119,7 @@ class Writing:
 
     def _commit(self, target: Target, *, unfinished: bool) -> None:
         target.commit(embeddings=self._state.embeddings, dimensions=self._state.dimensions, unfinished=unfinished)
+        self.has_published = True
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:

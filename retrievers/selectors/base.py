@@ -4,7 +4,6 @@ import random
 import threading
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict
 from itertools import cycle, islice
 from typing import Any, TypeVar, get_args
 
@@ -56,7 +55,7 @@ class ExampleSelector(BaseExampleSelector):
         if not (question := input_variables.get("question")):
             raise InputError("`question` is missing.")
         chosen = self.select(question, [input_variables.get("document", "")])
-        return [asdict(example) for example in self.arranged(chosen, question)]
+        return [example.content() for example in self.arranged(chosen, question)]
 
     def select(self, question: str, texts: Iterable[str] = ()) -> list[Example]:
         """Best first. The same question is left out, unless it is known to be about another text."""

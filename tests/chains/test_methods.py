@@ -171,7 +171,7 @@ def test_a_window_that_fails_is_never_taken_for_silence(scripted):
         return Quoth(model, thorough=True, context_window=2500).invoke({**ASKED, "document": LONG})
 
     assert ask("Answer: not stated").status == "failed"
-    assert ask("Answer: no").flags == ["silence", "partly_read"]
+    assert ask("Answer: no").flags == ["unsupported", "silence", "partly_read"]
 
 
 def test_thorough_still_reads_everything_after_a_refusal_for_length(scripted):

@@ -22,6 +22,8 @@ FILLER = "\n".join(f"Invoice {n} for the garden furniture was paid by bank trans
 
 
 def replying(default="Answer: yes", **replies):
+    replies = {"red_flags": "Quote: She has a foot drop.\nAnswer: yes"} | replies
+
     def reply(messages):
         return next((replies[id] for id in replies if WORDS[id] in messages[1].text), default)
 
@@ -41,7 +43,7 @@ def test_a_review_has_the_answers_in_order_a_decision_and_an_audit(scripted):
 
 def test_a_question_whose_when_is_false_is_not_asked(scripted):
     model = scripted("Answer: no")
-    done = Quoth(model).review("spine-imaging", TEXT)
+    done = Quoth(model).review("spine-imaging", "Her back aches.")
     assert [(a.values, a.strategy, a.usage.calls) for a in done.answers[4:]] == [(["not_applicable"], "rule", 0)] * 2
     assert (len(model.seen), done.decision) == (4, "not_met")
 
@@ -50,18 +52,18 @@ def test_a_question_whose_when_is_false_is_not_asked(scripted):
 def test_a_question_whose_when_is_unknown_is_asked(scripted, reply):
     done = Quoth(scripted(replying(treated=reply))).review("spine-imaging", TEXT)
     assert done.answers[-1].values == ["yes"]
-    assert list(done.needs_review) == ["treated"]
+    assert done.needs_review["treated"]
 
 
 def test_a_decision_that_depends_on_a_failure_needs_review(scripted):
     done = Quoth(scripted(replying(mri_contraindicated=RuntimeError("down")))).review("spine-imaging", TEXT)
-    assert (done.decision, done.needs_review) == ("needs_review", {"mri_contraindicated": "the model failed"})
+    assert (done.decision, done.needs_review["mri_contraindicated"]) == ("needs_review", "the model failed")
 
 
 def test_a_model_that_finds_a_conflict_has_both_sides_shown(scripted):
     reply = "Quote: She has a foot drop.\nQuote: It did not help.\nAnswer: conflicting"
     done = Quoth(scripted(replying("Answer: no", red_flags=reply))).review("spine-imaging", TEXT)
-    assert (done.decision, done.needs_review) == ("needs_review", {"red_flags": "passages disagree"})
+    assert (done.decision, done.needs_review["red_flags"]) == ("needs_review", "passages disagree")
     assert [piece.text for piece in done.answers[0].evidence] == ["She has a foot drop.", "It did not help."]
 
 
@@ -122,7 +124,7 @@ def test_an_answer_from_outside_the_look_back_period_is_withheld(scripted):
     old = qa.review("falls.yaml", "Date: 2020-01-05\nShe fell.")
     assert (old.decision, old.answers[0].reason, str(old.audit.as_of)) == ("needs_review", "unsure", "2025-06-30")
     unquoted = Quoth(scripted("Answer: yes"), as_of="2025-06-30").review("falls.yaml", "She fell in 2020.")
-    assert (unquoted.decision, unquoted.answers[0].flags) == ("needs_review", ["undated"])
+    assert (unquoted.decision, unquoted.answers[0].flags) == ("needs_review", ["unsupported"])
     assert "from 2024-06-30 to 2025-06-30" in model.prompts[0]
 
 

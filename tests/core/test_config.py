@@ -67,3 +67,39 @@ def test_an_empty_llm_sets_aside_what_goes_with_the_configured_one(write):
 def test_a_windows_path_in_double_quotes_gets_its_remedy(path, write):
     with pytest.raises(QuothError, match="backslashes in single quotes"):
         load_settings(write("quoth.toml", f'examples = "{path}"'))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'llm = "openai:m"',
+        'llm = "ollama:m:cloud"',
+        'base_url = "http://127.0.0.1:9"',
+        'embeddings = "openai:m"',
+        'chroma_url = "http://127.0.0.1:9"',
+        "trace_content = true",
+        'cache_dir = "here"',
+        'index = "../elsewhere"',
+        'server_origins = ["https://other.example"]',
+    ],
+)
+def test_a_file_that_was_only_found_cannot_choose_where_text_goes(line, write, monkeypatch):
+    name = line.partition(" ")[0]
+    write("quoth.toml", line)
+    monkeypatch.delenv("QUOTH_CACHE_DIR")
+    with pytest.raises(QuothError, match=f"sets {name}. .*--config quoth.toml"):
+        load_settings()
+    assert name in load_settings("quoth.toml").model_fields_set
+    monkeypatch.setenv("QUOTH_CONFIG", "quoth.toml")
+    assert name in load_settings().model_fields_set
+
+
+def test_a_found_file_may_name_the_users_own_ollama_and_an_index_beside_it(write):
+    write("quoth.toml", 'llm = "ollama:m"\nindex = "idx"')
+    assert load_settings().llm == "ollama:m"
+
+
+def test_a_message_does_not_repeat_a_password():
+    with pytest.raises(QuothError) as raised:
+        load_settings(base_url="ftp://ann:hunter2@host")
+    assert "hunter2" not in str(raised.value)

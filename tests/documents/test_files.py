@@ -63,11 +63,13 @@ def test_a_folder_gives_its_files_in_natural_order_without_hidden_ones():
     assert "unread" not in load_all("f")[0].metadata
 
 
-def test_links_to_folders_are_followed_once_and_never_in_a_loop():
+def test_a_link_that_leads_out_of_the_folder_is_reported_and_not_followed():
     write("f/b/one.txt", "other/two.txt", "neighbour.txt")
     for link, target in {"f/a": "b", "f/b/loop": "..", "f/up": "..", "f/c": "../other", "other/back": "../f"}.items():
         Path(link).symlink_to(target)
-    assert sources("f") == ["f/b/one.txt", "f/c/two.txt"]
+    Path("f/d.txt").symlink_to("../neighbour.txt")
+    [only] = load_all("f")
+    assert sorted(cause.partition(":")[0] for cause in only.metadata["unread"]) == ["f/c", "f/d.txt", "f/up"]
 
 
 def test_files_that_cannot_be_read_are_reported_on_the_first_document():

@@ -14,7 +14,7 @@ PROVIDERS = ["openai:m", "anthropic:m", "ollama:m:7b"]
 def test_each_providers_real_client_answers_by_config(llm, serve):
     server = serve("1. apixaban")
     Path("quoth.toml").write_text(f'llm = "{llm}"\nbase_url = "{server.url}"\n')
-    answer = Quoth().invoke(ASKED)
+    answer = Quoth(config="quoth.toml").invoke(ASKED)
     assert (answer.values, answer.usage.input_tokens, answer.usage.output_tokens) == (["apixaban"], 7, 3)
     assert server.requests[0]["model"] == llm.partition(":")[2]
 

@@ -45,3 +45,21 @@ def test_an_entry_of_a_newer_cache_is_not_used(write, caplog):
     write("cache/replies/key.json", json.dumps({"format": storage.FORMAT + 1, "value": "?"}))
     assert storage.Store(Path("cache"), "replies").get("key") is None
     assert "a newer Quoth" in caplog.text
+
+
+def test_the_files_of_an_index_of_format_1_keep_their_tenants_when_they_have_moved(indexed, cases, write):
+    shutil.unpack_archive(cases / "index-1-files.zip", "idx")
+    index = indexed().index
+    assert index.sources() == ["docs/acme/a.txt", "docs/acme/b.txt", "docs/zeta/a.txt"]
+    for name, text in {"acme/a": "Acme's first.", "acme/c": "Acme's third.", "zeta/a": "Zeta's first."}.items():
+        write(f"docs/{name}.txt", text)
+    index.add(Path("docs"))
+    assert index.within({"tenant": "acme"}).sources() == ["docs/acme/a.txt", "docs/acme/c.txt"]
+    assert index.within({"tenant": "zeta"}).sources() == ["docs/zeta/a.txt"]
+
+
+def test_a_run_of_format_2_with_examples_is_resumed(run, cases, serve):
+    shutil.copytree(cases / "run-2-examples", ".", dirs_exist_ok=True)
+    server, flags = serve("1. Bo"), ["--examples", "data.jsonl", "--llm", "openai:m", "--out", "run", "--json"]
+    result = run("eval", "custom", "data.jsonl", *flags, "--strategy", "few_shot", "--base-url", server.url)
+    assert (json.loads(result.out)["right"], len(server.requests)) == (1, 1)

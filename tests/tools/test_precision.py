@@ -1,4 +1,5 @@
 import random
+from statistics import fmean
 
 import pytest
 
@@ -16,13 +17,21 @@ def test_it_takes_59_right_answers_to_show_95_per_cent(count, share):
     assert (found.share, found.needed, found.accepts(1.0)) == (share, 59, bool(share))
 
 
-def test_the_true_precision_seldom_falls_below_the_chosen_one():
+@pytest.mark.parametrize("chance", [lambda rank: 0.895, lambda rank: 0.91 - 0.03 * rank, lambda rank: 1 - rank**3 / 2])
+def test_the_true_precision_falls_below_the_chosen_one_in_one_run_of_twenty_at_most(chance):
+    """`chance` is that an answer is right, by the share of answers that are surer."""
+    draw, missed = random.Random(0), 0
+    for _ in range(200):
+        ranks = [draw.random() for _ in range(400)]
+        held = [HeldOut(1 - rank, draw.random() < chance(rank), number) for number, rank in enumerate(ranks)]
+        if (threshold := acceptance(held, 0.9).threshold) is not None:
+            missed += fmean(chance((1 - threshold) * step / 100) for step in range(101)) < 0.9
+    assert missed <= 10
+
+
+def test_most_answers_of_a_calibrated_model_are_accepted():
     draw = random.Random(0)
-    fresh = [one.confidence for one in calibrated(draw, 5000)]
-    found = [acceptance(calibrated(draw, 400), 0.9) for _ in range(60)]
-    accepted = [[chance for chance in fresh if one.accepts(chance)] for one in found]
-    assert sum(sum(own) < 0.9 * len(own) for own in accepted) <= 6
-    assert sum(one.share for one in found) / len(found) > 0.6
+    assert fmean(acceptance(calibrated(draw, 400), 0.9).share for _ in range(30)) > 0.6
 
 
 def test_mistakes_that_cluster_in_documents_count_for_less():

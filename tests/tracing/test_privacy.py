@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,9 +11,10 @@ from langchain_core.language_models import FakeListChatModel
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tracers.context import collect_runs
 from langchain_core.tracers.langchain import LangChainTracer
-from langsmith import traceable, tracing_context
+from langsmith import configure, traceable, tracing_context
 
 from quoth import Quoth
+from quoth.trace_client import current_client, own_client
 
 MARK = "zebrafish"
 ASKED = {
@@ -20,7 +22,6 @@ ASKED = {
     "question": f"Who fed the {MARK}?",
     "documents": [Document(f"Ann fed the {MARK}.", metadata={"source": MARK})],
     "definitions": {MARK: MARK},
-    MARK: MARK,
 }
 EXAMPLES = [{"question": f"Who saw the {MARK}?", "document": f"Bo saw a {MARK}.", "answers": ["Bo"]}]
 STEPS = ["Quoth", "route", "retrieve", "gather_passages", "write_prompt", "ask_model", "parse_reply", "locate_quotes"]
@@ -140,3 +141,27 @@ def test_the_tree_is_printed_with_no_account(run, serve):
     lines = [line.strip("│├└─ ").split()[0] for line in err.splitlines() if " ms" in line]
     assert (status, [name for name in lines if name in STEPS]) == (0, STEPS)
     assert "prompt=zero_shot@v1" in err
+
+
+@pytest.mark.parametrize("llm", ["openai:m", "anthropic:m", "ollama:m"])
+@pytest.mark.parametrize("reply", ["1. Ann", 400])
+def test_a_password_in_the_address_is_never_sent(langsmith, serve, llm, reply):
+    url = serve(reply).url.replace("//", "//ann:hunter2@")
+    with tracing_context(enabled=True):
+        Quoth(llm, base_url=url, trace_content=True).invoke(ASKED)
+    assert len(langsmith.trees()) == 1
+    assert b"hunter2" not in langsmith.sent
+
+
+def test_a_client_that_the_host_configured_is_used(host_client):
+    configure(client=host_client)
+    try:
+        assert current_client() is host_client
+    finally:
+        configure(client=None)
+    assert current_client() is own_client()
+
+
+def test_no_private_name_of_langsmith_is_used(root):
+    source = "".join(file.read_text() for file in root.glob("core/trace_*.py"))
+    assert not re.findall(r"_use_daemon_threads|\._CLIENT|_external_run_ids|__disabled", source)

@@ -84,8 +84,51 @@ def test_a_client_can_narrow_the_servers_filter_and_never_widen_it(client, tenan
     assert api.post("/v1/chat/completions", json=CHAT | other).json()["answer"]["status"] == "not_found"
 
 
+def test_a_failure_that_will_not_pass_is_not_one_that_clients_repeat(client, tenants):
+    reply = client(tenants(ValueError("no such model"))).post("/v1/chat/completions", json=CHAT)
+    assert (reply.status_code, "no such model" in reply.json()["error"]["message"]) == (424, True)
+
+
+def test_a_chat_takes_openais_parameters_and_refuses_any_other(client, tenants):
+    api = client(tenants("1. Ann"))
+    assert api.post("/v1/chat/completions", json=CHAT | {"temperature": 1, "user": "a", "tools": []}).is_success
+    assert "'tenant'" in api.post("/v1/chat/completions", json=CHAT | {"tenant": "Ann"}).json()["error"]["message"]
+
+
+def test_a_picture_is_refused_only_in_the_last_message(client, tenants):
+    api, picture = client(tenants("1. Ann")), {"type": "image_url", "image_url": {"url": "data:,"}}
+    earlier = [{"role": "user", "content": [picture]}, {"role": "assistant", "content": "Text only."}]
+    assert api.post("/v1/chat/completions", json={"messages": earlier + CHAT["messages"]}).json()["answer"]["values"]
+    assert api.post("/v1/chat/completions", json={"messages": earlier[:1]}).status_code == 400
+
+
+HISTORY = "<chat_history>\nUSER: Who signed?\nASSISTANT: " + "Ann. " * 600 + "\n</chat_history>"
+
+
+@pytest.mark.parametrize(
+    ("messages", "said"),
+    [
+        ([f'### Task:\nGenerate a title.\nJSON: {{ "title": "yours" }}\n{HISTORY}'], '{"title": "Who signed"}'),
+        ([f'### Task:\nGenerate 1-3 broad tags.\nJSON: {{ "tags": ["a"] }}\n{HISTORY}'], '{"tags": []}'),
+        (["Who signed?", "Please generate a four to five word title summarizing our conversation."], "Who signed"),
+        (["Based on the chat history, give this conversation a name.\nuser: Who signed?"], "Who signed"),
+    ],
+)
+def test_a_front_ends_own_prompt_is_not_put_to_the_documents(client, tenants, messages, said):
+    api, body = client(tenants("1. Ann")), {"messages": [{"role": "user", "content": text} for text in messages]}
+    reply = api.post("/v1/chat/completions", json=body).json()
+    assert (reply["choices"][0]["message"]["content"], reply["answer"]) == (said, None)
+    assert json.dumps(said) in api.post("/v1/chat/completions", json=body | {"stream": True}).text
+
+
+@pytest.mark.parametrize("asked", ["What is the title of the chat policy?", "Give the title of the person who signed."])
+def test_a_question_about_a_title_is_a_question(client, tenants, asked):
+    body = {"messages": [{"role": "user", "content": asked}]}
+    assert client(tenants("1. Ann")).post("/v1/chat/completions", json=body).json()["answer"]["question"] == asked
+
+
 def test_a_failure_is_an_error_in_a_chat_and_a_status_elsewhere(client, tenants):
-    api = client(tenants(OSError("down")))
+    api = client(tenants(ConnectionError("down")))
     assert api.post("/v1/ask", json=ASKED).json()["status"] == "failed"
     assert api.post("/v1/chat/completions", json=CHAT).status_code == 502
     last = api.post("/v1/chat/completions", json=CHAT | {"stream": True}).text.split("data: ")[-1]
@@ -154,7 +197,7 @@ def test_a_full_queue_says_when_to_return(client, scripted):
 
 
 def test_the_log_holds_no_text_of_a_request_even_after_a_crash(api, caplog, monkeypatch):
-    def crash(self, question):
+    def crash(self, question, filter):
         raise KeyError(question)
 
     caplog.set_level(logging.INFO, "quoth.server")

@@ -1,5 +1,6 @@
 """Records and corrections, with scripted models."""
 
+import csv
 import json
 import sqlite3
 import time
@@ -9,10 +10,11 @@ from pathlib import Path
 import pytest
 
 LEASE = "🏠 The lease of Ann Lee.\nNo animals may be kept. The fee is 250 euros."
+DOGS = "Quote: Dogs may be kept.\nAnswer: yes"
 LIST = """
 name: lease
 questions:
-  - {id: pets, text: "May pets be kept?"}
+  - {id: pets, text: "May animals be kept?"}
   - {id: dogs, text: "May dogs be kept?", when: pets}
   - {id: names, text: "Who rents it?", type: spans}
 decision: {all: [pets, dogs]}
@@ -21,7 +23,7 @@ decision: {all: [pets, dogs]}
 
 def reply_to(messages):
     asked = messages[-1].text.rpartition("</document>")[2]
-    return "1. Ann" if "Who" in asked else f"Quote: No animals\nAnswer: {'yes' if 'dogs' in asked else 'no'}"
+    return "1. Ann" if "Who" in asked else DOGS if "dogs" in asked else "Quote: No animals\nAnswer: no"
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def values(review):
 
 
 def test_a_correction_changes_the_decision_asks_what_now_applies_and_can_be_undone(start):
-    path = added(api := start())
+    path = added(api := start(), f"{LEASE}\nDogs may be kept.")
     assert values(settled(api, path)) == [["no"], ["not_applicable"], ["Ann"]]
     state = api.put(f"{path}/answers/pets", json={"values": ["Yes"]}).json()
     assert (state["waiting"], state["review"]["decision"]) == (["dogs"], "needs_review")
@@ -189,3 +191,26 @@ def test_a_real_chat_model_is_shown_a_correction(client, chat_model):
         [answer] = settled(api, path)["answers"]
         api.put(f"{path}/answers/question 1", json={"values": [name]}).raise_for_status()
     assert (answer["strategy"], answer["usage"]["output_tokens"] > 0) == ("few_shot", True)
+
+
+def test_servers_with_different_filters_share_a_file_and_no_record(client, model, write, run):
+    lists = [write("lease.yaml", LIST)]
+    acme, zeta, whole = (client(model, checklists=lists, filter=one) for one in ({"t": "acme"}, {"t": "zeta"}, None))
+    path, unfiled = added(acme), added(whole)
+    acme.put(f"{path}/answers/pets", json={"values": ["no"]})
+    assert (zeta.get("/v1/records").json(), zeta.get("/v1/labels").text) == ([], "")
+    refused = [zeta.get(f"{path}{part}") for part in ("", "/text", "/report")]
+    refused += [zeta.put(f"{path}/answers/pets", json={}), zeta.delete(path), zeta.get(unfiled)]
+    assert {reply.status_code for reply in refused} == {404}
+    assert (len(acme.get("/v1/records").json()), len(whole.get("/v1/records").json())) == (1, 2)
+    run("corrections", "assign", unfiled.rpartition("/")[2], "--filter", "t=zeta", "--corrections", "book.db")
+    assert zeta.get(unfiled).is_success
+    assert len(run("corrections", "list", "--filter", "t=acme", "--corrections", "book.db").out.splitlines()) == 1
+
+
+def test_the_csv_says_whose_each_answer_is_and_holds_no_escape(start):
+    path = added(api := start(), LEASE.replace("No animals", "No animals\x1b[2J\x07"), "a\u202e.txt")
+    api.put(f"{path}/answers/pets", json={"values": ["no"], "evidence": [{"text": "No animals\x1b[2J\x07 may"}]})
+    text = api.get(f"{path}/report", params={"format": "csv"}).text
+    assert [row["origin"] for row in csv.DictReader(text.splitlines())] == ["person", "rule", "model"]
+    assert not set(text) & set("\x1b\x07\u202e")

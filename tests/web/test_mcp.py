@@ -43,10 +43,15 @@ def test_the_official_client_asks_searches_and_reviews_with_the_real_models(fold
                     ("list_files", {}),
                     ("ask", {"question": "What is it?", "paths": ["../open-not/secret.txt"]}),
                     ("review", {"checklist": "list.yaml", "text": "Text."}),
+                    ("ask", {"question": "How much is the rent?", "filter": {"tenant": "a"}}),
+                    ("ask", {"question": "Who is the captain?"}),
                 )
             ]
 
-    *results, outside, by_path = asyncio.run(calls())
+    *results, outside, by_path, filtered, doubtful = asyncio.run(calls())
+    assert (filtered.is_error, "'filter'" in filtered.content[0].text) == (True, True)
+    assert doubtful.structured_content["needs_review"]
+    assert doubtful.structured_content["text"] == doubtful.content[0].text
     rent, signed, found, review, files = (result.structured_content for result in results)
     assert ("900 euros" in rent["values"][0], signed["values"], "Reading" in steps) == (True, ["Ann Lee"], True)
     assert results[1].content[0].text.startswith("Ann Lee [1]")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from quoth.answers import Usage
+from quoth.cancellation import raise_if_cancelled
 from quoth.checklists.brief import Brief, Part
 from quoth.documents.timeline import Window
 from quoth.models.t5 import T5
@@ -160,6 +161,8 @@ class Case:
             self.usage += Usage(calls=len(new), input_tokens=sum(map(self.model.size, new)))
             return self.model.choose(new, replies)
 
+        # Not inside `run`, whose failure reaches the other questions that wait for the same prompt.
+        raise_if_cancelled()
         return self._memo.results(prompts, run)
 
     def _only_asks(self, unit: int) -> bool:

@@ -1,6 +1,5 @@
 """Load the judge, put a question to it, and turn its verdict into a finding."""
 
-import logging
 import threading
 from dataclasses import replace
 from functools import lru_cache
@@ -12,7 +11,6 @@ from quoth.checklists.brief import Brief
 from quoth.config import DEFAULT_JUDGE, DEFAULT_READER
 from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage, merged
-from quoth.errors import ConfigError
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt
 from quoth.retrievers.record import Indexer
@@ -105,16 +103,9 @@ class Judge:
         return max(zip(self.model.score([asked] * len(options), options), options, strict=True))[1]
 
     def _loaded(self) -> T5:
-        if self.name != self.settings.reader:
-            try:
-                return T5(self.settings.model_copy(update={"judge": self.name}), "judge")
-            except ConfigError as error:
-                # A machine that has the reader and no connection can still answer.
-                if self.settings.judge:
-                    raise
-                logging.getLogger("quoth").warning("The reader gives the verdicts, and is worse at it. %s", error)
-                self.name = self.settings.reader
-        return self._reader.model
+        if self.name == self.settings.reader:
+            return self._reader.model
+        return T5(self.settings.model_copy(update={"judge": self.name}), "judge")
 
 
 def _finding(case: Case, verdict: Verdict) -> Finding:
@@ -135,7 +126,4 @@ def _finding(case: Case, verdict: Verdict) -> Finding:
         return Finding(
             reason="unsure", retrieved=evidence, warnings=warnings, flags=("conflict",) if verdict.against else ()
         )
-    finding = Finding((value,), None, (), evidence, chance, warnings, tuple(flags), verdict.reasoning)
-    if value != "no" and case.window and case.index.timeline.is_within(units[0], case.window) is None:
-        return finding.undated(case.window)
-    return finding
+    return Finding((value,), None, (), evidence, chance, warnings, tuple(flags), verdict.reasoning)

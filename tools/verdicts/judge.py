@@ -8,7 +8,6 @@ from quoth.checklists.brief import Brief
 from quoth.checklists.conditions import spelt
 from quoth.documents.timeline import Window
 from quoth.documents.windows import merged
-from quoth.errors import ConfigError
 from quoth.models.learned import Learned
 from quoth.tools.findings import DISAGREE, Finding
 from quoth.tools.judge.amendments import amendments
@@ -49,9 +48,12 @@ class LearnedJudge:
         if not isinstance(found := self.learned(query, brief), str):
             return found
         judged = self.general.decide(query, brief)
-        unchecked = ", and the chosen precision does not hold for it" * bool(self.acceptances)
-        warning = f"{found}, so the unlearned judge answered{unchecked}."
-        return judged._replace(finding=replace(judged.finding, warnings=(*judged.finding.warnings, warning)))
+        finding, warning = judged.finding, f"{found}, so the unlearned judge answered."
+        if self.acceptances and (finding.values or finding.reason == "absent"):
+            leaning = words_for(finding.values[0] if finding.values else NOT_STATED)
+            warning = f"{found}. The unlearned judge leans to {leaning}, but no precision is known for it."
+            finding = replace(finding, values=(), reason="unsure", confidence=None)
+        return judged._replace(finding=replace(finding, warnings=(*finding.warnings, warning)))
 
     def alone(self, query: Query, brief: Brief) -> Judged:
         """`unsure` where `decide` would fall back."""
@@ -65,7 +67,7 @@ class LearnedJudge:
         panel, index = self.finder.panels[located.group], located.record.index
         clues, units, usage = self._read(located)
         if panel.terms.consults:
-            general = self._loaded().decide(clues.query, brief)
+            general = self._own.decide(clues.query, brief)
             clues, usage = replace(clues, general=general.finding), usage + general.usage
         if not (clues.general or "choice" in clues.reading or {*clues.outcomes} <= {*panel.weighing.outcomes}):
             return UNSEEN
@@ -89,18 +91,12 @@ class LearnedJudge:
         """The ranker of a recurring question has weighed every sentence, so all count as read."""
         clues, is_recurring = located.clues, located.group == "recurring"
         units = [hit.unit for hit in located.hits()]
-        own = self._loaded()
+        own = self._own
         shown = readings.shown(located.record.index, located.chances, own.model.size, is_recurring=is_recurring)
         parts = self._verdicts.templates
         prompts = readings.prompts_for(clues.query, shown.text, parts, own.statement, is_recurring=is_recurring)
         reading, usage = readings.read(own.model, prompts)
         return replace(clues, reading=reading), units if is_recurring else shown.units, usage
-
-    def _loaded(self) -> Judge:
-        """The weights fit one T5 only, so the reader cannot stand in for it."""
-        if self._own.model and self._own.name != self._verdicts.judge:
-            raise ConfigError(f"learned: its verdicts need {self._verdicts.judge}, which could not be loaded.")
-        return self._own
 
 
 def _lacks_precedent(clues: Clues, outcome: str, precedents: dict[str, list[str]]) -> bool:

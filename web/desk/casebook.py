@@ -10,6 +10,7 @@ from langchain_core.documents import Document
 from pydantic import TypeAdapter
 
 from quoth.errors import UnavailableError, cause_of
+from quoth.retrievers.filters import Filter
 from quoth.reviews import Correction
 from quoth.web.desk.cases import Case, NotFoundError
 
@@ -25,43 +26,51 @@ _TABLES = (
     f"PRAGMA user_version = {FORMAT}",
 )
 _DOCUMENTS = TypeAdapter(list[tuple[str, dict[str, Any]]])
-_GONE = "there is no such record; it may have been deleted."
+_IS_OWN = "(?1 IS NULL OR json_extract(state, '$.filter') = ?1)"
 
 
 class Casebook:
-    """Safe between threads and processes. A call that returns is on the disk. The first record creates the file."""
+    """Safe between threads and processes. A call that returns is on the disk. The first record creates the file.
 
-    def __init__(self, file: Path) -> None:
-        self.file = file
+    With a `filter`, it holds only the records that were stored under that filter.
+    """
+
+    def __init__(self, file: Path, filter: Filter | None = None) -> None:
+        self.file, self._filter = file, filter.spelling if filter else None
 
     def add(self, case: Case, documents: Sequence[Document]) -> None:
         texts = _DOCUMENTS.dump_json([(one.page_content, one.metadata) for one in documents]).decode()
         with self._transaction("IMMEDIATE", creates=True) as db:
+            case.filter = self._filter
             db.execute("INSERT INTO records VALUES (?, ?)", (case.id, _state(case)))
             db.execute("INSERT INTO texts VALUES (?, ?)", (case.id, texts))
 
     def case(self, id: str) -> Case:
-        with self._transaction() as db:
+        with self._transaction(record=id) as db:
             return _case(db, id)
 
     def cases(self, limit: int = -1, offset: int = 0) -> list[Case]:
         """The newest first."""
-        return self._listed("SELECT id FROM records ORDER BY rowid DESC LIMIT ? OFFSET ?", limit, offset)
+        return self._listed(
+            f"SELECT id FROM records WHERE {_IS_OWN} ORDER BY rowid DESC LIMIT ?2 OFFSET ?3", limit, offset
+        )
 
     def corrected(self) -> list[Case]:
         """The one with the latest correction first."""
-        return self._listed("SELECT record FROM corrections GROUP BY record ORDER BY max(number) DESC")
+        return self._listed(
+            f"SELECT id FROM corrections JOIN records ON id = record WHERE {_IS_OWN}"
+            " GROUP BY id ORDER BY max(number) DESC"
+        )
 
     def documents(self, id: str) -> list[Document]:
-        with self._transaction() as db:
-            if not (row := db.execute("SELECT documents FROM texts WHERE record = ?", (id,)).fetchone()):
-                raise NotFoundError(_GONE)
+        with self._transaction(record=id) as db:
+            row = db.execute("SELECT documents FROM texts WHERE record = ?", (id,)).fetchone()
         return [Document(text, metadata=metadata) for text, metadata in _DOCUMENTS.validate_json(row[0])]
 
     @contextmanager
     def changing(self, id: str) -> Iterator[Case]:
         """Corrections are only ever added to."""
-        with self._transaction("IMMEDIATE") as db:
+        with self._transaction("IMMEDIATE", record=id) as db:
             case = _case(db, id)
             stored = len(case.audit.corrections)
             yield case
@@ -73,16 +82,18 @@ class Casebook:
 
     def delete(self, id: str) -> None:
         """With its text and its corrections, whose bytes in the file are overwritten."""
-        with self._transaction("IMMEDIATE") as db:
-            if not db.execute("DELETE FROM records WHERE id = ?", (id,)).rowcount:
-                raise NotFoundError(_GONE)
+        with self._transaction("IMMEDIATE", record=id) as db:
+            db.execute("DELETE FROM records WHERE id = ?", (id,))
 
     def _listed(self, query: str, *values: int) -> list[Case]:
         with self._transaction() as db:
-            return [_case(db, id) for (id,) in db.execute(query, values).fetchall()]
+            return [_case(db, id) for (id,) in db.execute(query, (self._filter, *values)).fetchall()]
 
     @contextmanager
-    def _transaction(self, kind: str = "DEFERRED", *, creates: bool = False) -> Iterator[sqlite3.Connection]:
+    def _transaction(
+        self, kind: str = "DEFERRED", *, creates: bool = False, record: str | None = None
+    ) -> Iterator[sqlite3.Connection]:
+        """`record` is the id of the one that it is about. Another filter's is as if it were not there."""
         try:
             if creates:
                 self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -94,6 +105,9 @@ class Casebook:
                 db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
                 db.execute(f"BEGIN {kind}")
                 self._prepare(db)
+                own = f"SELECT 1 FROM records WHERE id = ?2 AND {_IS_OWN}"
+                if record is not None and not db.execute(own, (self._filter, record)).fetchone():
+                    raise NotFoundError("there is no such record; it may have been deleted.")
                 yield db
                 db.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
@@ -114,9 +128,7 @@ def _state(case: Case) -> str:
 
 
 def _case(db: sqlite3.Connection, id: str) -> Case:
-    if not (row := db.execute("SELECT state FROM records WHERE id = ?", (id,)).fetchone()):
-        raise NotFoundError(_GONE)
-    case = Case.model_validate_json(row[0])
+    case = Case.model_validate_json(db.execute("SELECT state FROM records WHERE id = ?", (id,)).fetchone()[0])
     changes = db.execute("SELECT change FROM corrections WHERE record = ? ORDER BY number", (id,))
     case.audit.corrections = [Correction.model_validate_json(change) for (change,) in changes]
     return case

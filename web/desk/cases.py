@@ -43,6 +43,8 @@ class Case(BaseModel):
     typed: list[Typed] = Field(default_factory=list)
     min_confidence: float
     unread: list[str]
+    # That of the server to which it was uploaded, as `Filter.spelling`.
+    filter: str | None = None
     # The models' own, by question id. People's are in `audit.corrections`.
     answers: dict[str, Answer] = Field(default_factory=dict)
     audit: Audit

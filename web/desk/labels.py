@@ -34,6 +34,7 @@ def demonstrations(book: Casebook, own: Case, items: Iterable[Item], count: int)
     """For each question, its latest labels on other records, each cut to the sentences of its evidence."""
     hashes = {file.sha256 for file in own.audit.files}
     others = [case for case in book.corrected() if hashes.isdisjoint(file.sha256 for file in case.audit.files)]
+    others = [case for case in others if case.filter == own.filter]
     labels = [(case, answer) for case in others for answer in _labels(case)]
     documents = cache(book.documents)
 

@@ -2,22 +2,23 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from quoth.documents import Record
 from quoth.errors import InputError
+from quoth.scratch import Scratch
 
 
-def record_of(uploads: Sequence[tuple[str, BinaryIO]]) -> Record:
-    with tempfile.TemporaryDirectory(prefix="quoth-") as folder:
+def record_of(uploads: Sequence[tuple[str, BinaryIO]], cache_dir: Path) -> Record:
+    with closing(Scratch(cache_dir)) as scratch:
         names: dict[str, str] = {}
         for number, (name, stream) in enumerate(uploads, 1):
             suffix = re.search(r"\.[A-Za-z0-9]{1,8}\Z", name)
-            file = Path(folder, f"upload-{number}-{suffix[0] if suffix else ''}")
+            file = Path(scratch.path, f"upload-{number}-{suffix[0] if suffix else ''}")
             with file.open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
             names[str(file)] = re.split(r"[/\\]", name)[-1][-200:] or f"file {number}"

@@ -26,8 +26,9 @@ def routes(offer: Offer) -> APIRouter:
     async def ask(body: Ask) -> Answer:
         """Answer one question. A model's failure is an answer with the status `failed`."""
         texts = body.texts()
-        filter = body.filter if texts or body.type == "keyphrases" else offer.narrowed(body.filter)
-        return await qa.ainvoke({**body.model_dump(exclude={"document", "documents"}), **texts, "filter": filter})
+        if not texts and body.type != "keyphrases":
+            offer.require_index()
+        return await qa.ainvoke({**body.model_dump(exclude={"document", "documents"}), **texts})
 
     @router.post("/review")
     async def review(body: Check) -> Review:

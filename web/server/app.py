@@ -1,5 +1,6 @@
 """The server's routes, put together behind the gate."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from starlette.exceptions import HTTPException
 
 import quoth
 from quoth.errors import QuothError
+from quoth.scratch import sweep
 from quoth.web.desk import routes as desk_routes
 from quoth.web.desk.casebook import Casebook
 from quoth.web.desk.desk import Desk
@@ -27,15 +29,16 @@ _WEB = Path(__file__).parents[1]
 _FILES = {file.name: file for file in (_WEB / "report.css", *(_WEB / "desk" / "page").iterdir())}
 _POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Problem, "description": "The request is at fault; 413 if it is too large."},
-    502: {"model": Problem, "description": "The chat model, the index or the file of corrections failed."},
+    "4XX": {"model": Problem, "description": "The request is at fault, or with 424, a failure will not pass."},
+    502: {"model": Problem, "description": "The chat model, the index or the corrections failed for now."},
     503: {"model": Problem, "description": "The queue is full; see Retry-After."},
 }
 
 
 def create_app(offer: Offer, token: str | None = None) -> FastAPI:
     settings = offer.qa.settings
-    desk = Desk(offer.qa, Casebook(settings.corrections))
+    sweep(settings.cache_dir)
+    desk = Desk(offer.qa, Casebook(settings.corrections, offer.qa.filter))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -70,7 +73,8 @@ def create_app(offer: Offer, token: str | None = None) -> FastAPI:
             raise HTTPException(404)
         return FileResponse(_FILES[name], headers=_POLICY)
 
-    app.add_middleware(Gate, settings=settings, token=token, background=lambda: desk.load)
+    app.state.closing = asyncio.Event()
+    app.add_middleware(Gate, settings=settings, token=token, background=lambda: desk.load, closing=app.state.closing)
     if origins := origins_of(settings):
         allowed = {"allow_methods": ["*"], "allow_headers": ["*"], "expose_headers": ["Retry-After"]}
         app.add_middleware(CORSMiddleware, allow_origins=origins, **allowed)  # type: ignore[arg-type]

@@ -8,17 +8,22 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import JSONResponse, StreamingResponse
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-from pydantic import ConfigDict, Field
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.runnables import Runnable, RunnableLambda
+from openai.types.chat.completion_create_params import CompletionCreateParamsBase
+from pydantic import ConfigDict, Field, model_validator
 
-from quoth.chains.chat import Chat, Messages, messages_of
+from quoth.chains.chat import Messages, messages_of
 from quoth.errors import InputError, QuothError, UnavailableError
 from quoth.web.bodies import Body, Conditions
 from quoth.web.offer import Offer
-from quoth.web.server.problems import body_of, status_of
+from quoth.web.server import chores
+from quoth.web.server.problems import LastingError, body_of, status_of
 
 MODEL = "quoth"
 Fields = dict[str, Any]
+# OpenAI's, and those that front ends send to a local server.
+_PARAMETERS = {*CompletionCreateParamsBase.__annotations__, "top_k", "min_p", "repetition_penalty", "repeat_penalty"}
 
 
 class Lenient(Body):
@@ -36,11 +41,13 @@ class Said(Lenient):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
     content: str | list[Part] | None = None
 
-    def message(self) -> BaseMessage:
-        parts = self.content if isinstance(self.content, list) else [Part(type="text", text=self.content or "")]
-        if self.role == "user" and any(part.type != "text" for part in parts):
-            raise InputError("a message may hold text only.")
-        return (HumanMessage if self.role == "user" else AIMessage)("\n".join(part.text for part in parts))
+    @property
+    def parts(self) -> list[Part]:
+        return self.content if isinstance(self.content, list) else [Part(type="text", text=self.content or "")]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.text for part in self.parts if part.text)
 
 
 class StreamOptions(Lenient):
@@ -54,6 +61,15 @@ class Completion(Lenient):
     stream_options: StreamOptions | None = None
     n: Literal[1] | None = None
     filter: Conditions = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_fields(cls, given: Any) -> Any:
+        """A name such as `tenant` must not be taken for one more parameter that means nothing here."""
+        for name in given if isinstance(given, dict) else ():
+            if name not in cls.model_fields and name not in _PARAMETERS:
+                raise ValueError(f"unknown field {name[:60]!a}; to narrow the search, give `filter`")
+        return given
 
 
 def routes(offer: Offer) -> APIRouter:
@@ -73,8 +89,17 @@ def routes(offer: Offer) -> APIRouter:
     async def complete(body: Completion) -> Response:
         """Answer the last message from the index. The reply's `answer` holds the evidence."""
         _require_own(body.model)
-        messages = messages_of([one.message() for one in body.messages if one.role in ("user", "assistant")])
-        chat = offer.qa.as_chat(filter=offer.narrowed(body.filter))
+        offer.require_index()
+        said = [one for one in body.messages if one.role in ("user", "assistant")]
+        # A front end sends the whole conversation each time, so one picture in it must not end it.
+        if said and any(part.type != "text" for part in said[-1].parts):
+            raise InputError("the last message may hold text only.")
+        turns = [(HumanMessage if one.role == "user" else AIMessage)(one.text) for one in said]
+        chat: Runnable[Any, AIMessage] = offer.qa.as_chat(filter=body.filter)
+        if (chore := chores.reply([(one.role, one.text) for one in body.messages])) is None:
+            messages = messages_of(turns)
+        else:
+            chat, messages = RunnableLambda(lambda _: AIMessage(chore)), ()
         head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": MODEL}
         if body.stream:
             with_usage = bool(body.stream_options and body.stream_options.include_usage)
@@ -92,7 +117,9 @@ def _require_own(name: str) -> None:
         raise HTTPException(404, f"the only model here is {MODEL!r}.")
 
 
-async def _events(chat: Chat, messages: Messages, head: Fields, with_usage: bool) -> AsyncIterator[str]:
+async def _events(
+    chat: Runnable[Any, AIMessage], messages: Messages, head: Fields, with_usage: bool
+) -> AsyncIterator[str]:
     """Each step is a comment, which clients pass over and which keeps the connection open."""
 
     def event(delta: Fields | None, stop: str | None = None, **more: Any) -> str:
@@ -122,7 +149,7 @@ def _answer(reply: AIMessage) -> Fields | None:
     """A failure is an error here, since a client would show any text as the answer."""
     answer: Fields | None = reply.response_metadata.get("answer")
     if answer and answer["status"] == "failed":
-        raise UnavailableError(answer["error"])
+        raise (UnavailableError if answer["retryable"] else LastingError)(answer["error"])
     return answer
 
 

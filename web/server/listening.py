@@ -5,7 +5,7 @@ import signal
 import socket
 
 import uvicorn
-from starlette.types import ASGIApp
+from fastapi import FastAPI
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, cause_of
@@ -35,10 +35,16 @@ def address_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def serve(app: ASGIApp, listener: socket.socket) -> None:
+def serve(app: FastAPI, listener: socket.socket) -> None:
     """After SIGTERM or Ctrl-C it takes no new request, and returns when the others are done."""
     # uvicorn raises the signal again when it has finished, which would make a clean stop look like a failure.
     signal.signal(signal.SIGTERM, lambda *_: None)
     # Its access log would hold paths and queries, which are the client's text.
     config = uvicorn.Config(app, access_log=False, log_level="warning", server_header=False, ws="none")
-    uvicorn.Server(config).run([listener])
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            app.state.closing.set()
+            await super().shutdown(sockets)
+
+    Server(config).run([listener])

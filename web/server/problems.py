@@ -9,10 +9,14 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from quoth.errors import DamagedIndexError, NoIndexError, UnavailableError
+from quoth.errors import DamagedIndexError, NoIndexError, QuothError, UnavailableError
 from quoth.web.desk.cases import NotFoundError, OutdatedError
 
 RETRY = {"Retry-After": "2"}
+
+
+class LastingError(QuothError):
+    """An answer failed, and would fail again."""
 
 
 class Cause(BaseModel):
@@ -45,6 +49,9 @@ async def explained(request: Request, error: Exception) -> Response:
 
 
 def status_of(error: Exception) -> int:
-    if isinstance(error, UnavailableError | NoIndexError | DamagedIndexError):
+    # Clients repeat a request that gets a 5xx.
+    if isinstance(error, LastingError | NoIndexError | DamagedIndexError):
+        return 424
+    if isinstance(error, UnavailableError):
         return 502
     return 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, OutdatedError) else 400

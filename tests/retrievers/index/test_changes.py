@@ -6,7 +6,7 @@ import pytest
 from langchain_core.documents import Document
 
 from quoth import QuothError
-from quoth.retrievers.index import changes
+from quoth.retrievers.index import scanning
 
 
 def counts(report):
@@ -38,11 +38,11 @@ def test_only_what_changed_is_embedded_and_a_running_reader_sees_it(indexed, wor
 
 
 def test_an_unchanged_folder_is_not_read_and_the_index_not_written(indexed, write, monkeypatch):
-    monkeypatch.setattr(changes, "_SETTLED_NS", -1)
+    monkeypatch.setattr(scanning, "_SETTLED_NS", -1)
     write("docs/a.txt", "Text.")
     indexed().index.add(Path("docs"))
     before = Path("idx/index.json").stat().st_mtime_ns
-    monkeypatch.delattr(changes.hashlib, "file_digest")
+    monkeypatch.delattr(scanning.hashlib, "file_digest")
     assert counts(indexed().index.add(Path("docs").absolute())) == (0, 0, 1, 0, 0)
     assert Path("idx/index.json").stat().st_mtime_ns == before
 
@@ -95,7 +95,7 @@ def test_a_folders_metadata_is_kept_and_passed_to_its_new_files(indexed, write):
     write("all/acme-2/c.txt", "C.")
     index.add(Path("all"))
     assert texts(index, filter={"tenant": "acme"}) == ["A.", "B."]
-    index.add(Path("all/acme"), metadata={"tenant": "zeta"})
+    index.add(Path("all/acme"), metadata={"tenant": "zeta"}, relabel=True)
     assert (texts(index, filter={"tenant": "acme"}), texts(index, filter={"tenant": "zeta"})) == ([], ["A.", "B."])
 
 
@@ -150,6 +150,6 @@ def test_a_copied_project_is_warned_of_its_originals(indexed, write, monkeypatch
 
 def test_metadata_that_is_lost_is_named(indexed, write):
     index, files = indexed().index, [write("a.txt", "A."), write("b.txt", "B.")]
-    index.add(files, metadata={"tenant": "acme"})
-    [warning] = index.add(files, metadata={"year": 2024}).warnings
-    assert "'tenant'" in warning
+    index.add(files, metadata={"tenant": "acme", "year": 2024})
+    [warning] = index.add(files, metadata={"tenant": "acme"}).warnings
+    assert "'year'" in warning

@@ -86,7 +86,11 @@ def test_searches_go_on_while_a_writer_replaces_generations(indexed):
 def test_any_damaged_file_is_named_and_rebuild_mends_it(indexed, write):
     source = write("a.txt", "Some text.")
     indexed(index="whole").index.add(source)
-    names = [f.relative_to("whole") for f in files("whole") if f.stat().st_size and f.name != "stamps.json"]
+    names = [
+        f.relative_to("whole")
+        for f in files("whole")
+        if f.stat().st_size and f.name not in ("stamps.json", "ledger.json")
+    ]
     assert len(names) > 8
     for name in names:
         for damage in (lambda file: file.write_bytes(bytes(255 - b for b in file.read_bytes())), Path.unlink):

@@ -1,0 +1,62 @@
+"""What an answer passes, whichever strategy gave it: its evidence lies in the period, and bears it out."""
+
+from dataclasses import replace
+
+from quoth.chains.job import Job
+from quoth.documents.sentences import sentence_of
+from quoth.documents.timeline import Window
+from quoth.documents.windows import Passage, merged
+from quoth.tools.findings import Finding
+from quoth.tools.judge.judge import Judge
+from quoth.tools.judge.support import objection
+
+
+class Checks:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+
+    def apply_to(self, job: Job) -> bool:
+        is_checked = self._window(job) or self._is_a_chat_verdict(job)
+        return bool(is_checked and job.finding.values and not job.error and job.route.type != "keyphrases")
+
+    def check_evidence(self, job: Job) -> Job:
+        if window := self._window(job):
+            job = replace(job, finding=self._dated(job, window))
+        return self._verified(job) if self._is_a_chat_verdict(job) else job
+
+    def _window(self, job: Job) -> Window | None:
+        return Window.of(self._judge.settings.as_of, job.request.brief.look_back)
+
+    def _is_a_chat_verdict(self, job: Job) -> bool:
+        finding, is_chat = job.finding, job.route.strategy != "reader"
+        return is_chat and bool(job.query.options and finding.values) and "unsupported" not in finding.flags
+
+    def _dated(self, job: Job, window: Window) -> Finding:
+        """Withhold an answer whose quotes all lie outside the period, and flag one that is not surely within it."""
+        finding, index, selection = job.finding, self._judge.indexer.index(job.request.texts), job.request.selection
+        grounds = finding.quoted or (() if "silence" in finding.flags else finding.retrieved[:1])
+        placed = {index.timeline.is_within(unit, window) for piece in grounds for unit in index.overlapping(piece)}
+        if placed == {False} and "silence" not in finding.flags:
+            warning = f"The answer was {'; '.join(finding.values)}, from passages dated outside the period {window}."
+            return Finding(reason="unsure", quoted=finding.quoted, warnings=(warning,))
+        is_unplaced = selection and any(selection.excerpts[piece.document].is_undated for piece in grounds)
+        return (
+            finding.undated(window) if is_unplaced or (placed - {True} and "silence" not in finding.flags) else finding
+        )
+
+    def _verified(self, job: Job) -> Job:
+        """The judge reads whole sentences, since a quote may stop short of a denial. Against silence, it reads all."""
+        texts, finding = job.request.texts, job.finding
+        whole = [Passage(document, sentence_of(span, texts[document])) for document, span in finding.quoted]
+        quoted = ["\n".join(passage.of(texts) for passage in merged(whole, texts))]
+        is_silence = "silence" in finding.flags
+        try:
+            cause = objection(
+                self._judge,
+                replace(job.query, texts=texts if is_silence else quoted),
+                job.request.brief,
+                finding.values[0],
+            )
+        except (RuntimeError, MemoryError) as error:
+            cause = f"The judge failed to check the quotes: {type(error).__name__}."
+        return replace(job, finding=finding.unsupported(cause)) if cause else job
