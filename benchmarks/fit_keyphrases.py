@@ -12,9 +12,9 @@ from quoth.documents.windows import entire
 from quoth.evals import inspec
 from quoth.learning.regression import Point, regress
 from quoth.models.encoder import Encoder
+from quoth.tools.calibration import Calibrator
 from quoth.tools.keyphrases import picking
 from quoth.tools.keyphrases.presence import key
-from quoth.tools.reader.calibration import Calibration
 
 DOCUMENTS = 600
 
@@ -29,7 +29,7 @@ def main(file: str) -> None:
         )
 
     forms = [picking.by_form(entire([example.document]), [example.document]) for example in examples]
-    first, encoder = Calibration(settings.encoder, "", {"form": fitted(forms)}), Encoder(settings)
+    first, encoder = Calibrator(settings.encoder, "", {"form": fitted(forms)}), Encoder(settings)
     meanings = [
         picking.by_meaning(found, [example.document], [example.document], encoder, first)
         for found, example in zip(forms, examples, strict=True)

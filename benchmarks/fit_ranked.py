@@ -21,7 +21,7 @@ from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.documents.windows import entire
 from quoth.evals import squad, squad_open
-from quoth.evals.cases import sampled
+from quoth.evals.samples import sampled
 from quoth.learning.course import general
 from quoth.learning.regression import Point, regress
 from quoth.models.t5 import Beam
@@ -29,9 +29,9 @@ from quoth.progress import counted
 from quoth.prompts import PromptLibrary
 from quoth.retrievers import Index
 from quoth.storage import Store
+from quoth.tools.calibration import Calibrator
 from quoth.tools.reader import Query, Reader, ranked, spans
-from quoth.tools.reader.calibration import Calibration
-from quoth.tools.reader.reader import BEAMS
+from quoth.tools.reader.extractors import BEAMS, CALIBRATION
 
 QUESTIONS = {"scored": 500, "unscored": 200}
 
@@ -75,25 +75,25 @@ def read(
     ]
 
 
-def points(row: Row, query: Query, windows: Sequence[spans.Window], calibration: Calibration) -> Iterator[Point]:
+def points(row: Row, query: Query, windows: Sequence[spans.Window], calibration: Calibrator) -> Iterator[Point]:
     """A passage is right if it is the question's own and holds a label, or if it gives the same answer."""
-    readings, labels = spans.readings(windows, calibration), row.example.answers
-    for reading, features in zip(readings, ranked.features(query, readings), strict=True):
-        text = query.texts[reading.document]
+    extractions, labels = spans.extractions(windows, calibration), row.example.answers
+    for extraction, features in zip(extractions, ranked.features(query, extractions), strict=True):
+        text = query.texts[extraction.document]
         is_own = text in row.example.document and any(label in text for label in labels)
-        said = " ".join(place.of(query.texts) for place in reading.values)
+        said = " ".join(place.of(query.texts) for place in extraction.values)
         yield Point(features, bool(labels) and (is_own or squad.f1(labels, said) >= 0.5), row.weight)
 
 
 def main(squad_file: Path, cache_dir: Path) -> None:
-    reader, store = Reader(Settings(), PromptLibrary()["reader"]), Store(cache_dir, "t5")
-    calibration, coefficients = Calibration.load(), {}
+    reader, store = Reader(Settings(), PromptLibrary()), Store(cache_dir, "t5")
+    calibration, coefficients = Calibrator.load(CALIBRATION), {}
     for kind, count in QUESTIONS.items():
         index = Index(Settings(index=cache_dir / "index", reranker="auto" if kind == "scored" else "none"))
         asked = list(rows(squad_file, count, index))
         found = zip(asked, read(asked, index, reader, store, kind), strict=True)
         coefficients[kind] = regress([point for row, task in found for point in points(row, *task, calibration)])
-    fitted = Calibration(calibration.model, calibration.prompt, coefficients)
+    fitted = Calibrator(calibration.model, calibration.prompt, coefficients)
     ranked.FILE.resolve().write_text(json.dumps(asdict(fitted), indent=1) + "\n")
 
 

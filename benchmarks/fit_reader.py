@@ -12,13 +12,13 @@ import json
 import random
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from quoth.config import Settings
 from quoth.documents import Span
-from quoth.documents.examples import Example, load_examples
+from quoth.documents.examples import Example
 from quoth.documents.windows import Passage
 from quoth.evals import multispanqa
 from quoth.evals.multispanqa import normalize
@@ -28,12 +28,11 @@ from quoth.models.t5 import Beam
 from quoth.progress import counted
 from quoth.prompts import PromptLibrary
 from quoth.storage import Store, digest
-from quoth.tools.reader import Query, Reader, calibration, options, spans
-from quoth.tools.reader.calibration import Calibration
+from quoth.tools.calibration import Calibrator
+from quoth.tools.reader import Query, Reader, spans
 from quoth.tools.reader.enumerations import split
-from quoth.tools.reader.reader import BEAMS
+from quoth.tools.reader.extractors import BEAMS, CALIBRATION
 
-DATA = Path(__file__).parent / "data"
 # Ordinary prose is the smallest set, and the most like what users bring.
 PROSE_WEIGHT = 3
 # Taking out the answer's sentences often leaves another fair answer, so those examples count for less.
@@ -51,12 +50,6 @@ def squad(file: Path, count: int) -> list[Example]:
     # SQuAD labels a list as one span, which Quoth would split.
     single = [e for e in examples if len(split(e.answers[0], Span(0, len(e.answers[0])))) == 1]
     return random.Random(0).sample(single, count)
-
-
-def mismatched(examples: Sequence[Example], count: int) -> list[Example]:
-    """Some of the questions, each on a document from the other half of the set."""
-    places = random.Random(0).sample(range(len(examples)), count)
-    return [replace(examples[n], document=examples[n - len(examples) // 2].document, answers=()) for n in places]
 
 
 def closeness(value: str, labels: Sequence[str]) -> float:
@@ -83,7 +76,7 @@ def fit_spans(
     reader: Reader,
     store: Store,
     weighted: list[tuple[Example, float]],
-    fitted: Calibration,
+    fitted: Calibrator,
     into: dict[str, Any],
 ) -> None:
     tasks = [whole(example) for example, _ in weighted]
@@ -122,40 +115,18 @@ def fit_spans(
     )
 
 
-def fit_options(reader: Reader, store: Store, examples: list[Example], into: dict[str, Any]) -> None:
-    pairs = [options.pairs(*whole(example), reader.prompt) for example in examples]
-    flat = [pair for group in pairs for pair in group]
-    scores = iter(remembered(store, lambda batch: reader.model.score(*zip(*batch, strict=True)), flat))
-    rows = [
-        (options.Scores(*whole(e), [next(scores) for _ in group]), e) for e, group in zip(examples, pairs, strict=True)
-    ]
-    for kind in ("verdict", "choice"):
-        into[f"{kind}_stated"] = regress(
-            [Point(s.stated_features(), bool(e.answers)) for s, e in rows if e.type == kind]
-        )
-    answered = [(s, e) for s, e in rows if e.answers]
-    into["verdict_yes"] = regress(
-        [Point(s.option_features(), e.answers == ("yes",)) for s, e in answered if not e.choices]
-    )
-    into["choice_right"] = regress(
-        [Point(s.option_features(), e.answers == (e.choices[s.best],)) for s, e in answered if e.choices]
-    )
-
-
 def main(multispanqa_file: Path, squad_file: Path, cache_dir: Path) -> None:
-    reader, store = Reader(Settings(), PromptLibrary()["reader"]), Store(cache_dir, "t5")
+    reader, store = Reader(Settings(), PromptLibrary()), Store(cache_dir, "t5")
     lists, singles = multispanqa.load(multispanqa_file), squad(squad_file, 310)
     weighted: list[tuple[Example, float]] = [
         *((example, 1) for example in lists + singles[:200]),
         *((example, PROSE_WEIGHT) for example in general()),
         *((example, BLANKED_WEIGHT) for example in blanked(lists[:110] + singles[200:])),
     ]
-    options_tune = load_examples(DATA / "options_tune.jsonl")
     coefficients: dict[str, Any] = {}
-    fitted = Calibration(reader.settings.reader, reader.prompt.label, coefficients)
+    fitted = Calibrator(reader.settings.reader, reader.prompt.label, coefficients)
     fit_spans(reader, store, weighted, fitted, coefficients)
-    fit_options(reader, store, options_tune + mismatched(options_tune, 60), coefficients)
-    calibration.FILE.resolve().write_text(json.dumps(asdict(fitted), indent=1) + "\n")
+    CALIBRATION.resolve().write_text(json.dumps(asdict(fitted), indent=1) + "\n")
 
 
 if __name__ == "__main__":

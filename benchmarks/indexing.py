@@ -23,7 +23,7 @@ from sentence_transformers import SentenceTransformer
 from quoth.config import Settings
 from quoth.documents import load
 from quoth.evals import squad
-from quoth.evals.cases import sampled
+from quoth.evals.samples import sampled
 from quoth.retrievers import Index
 from quoth.retrievers.index.entries import Card, Entry
 

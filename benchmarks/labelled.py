@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from quoth.evals import inspec, multispanqa
-from quoth.evals.cases import sampled
+from quoth.evals.samples import sampled
 
 
 def main(train: str, scored: str, count: str | None = None) -> None:

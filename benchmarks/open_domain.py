@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from quoth.evals import squad
-from quoth.evals.cases import sampled
+from quoth.evals.samples import sampled
 
 QUOTH = [sys.executable, "-m", "quoth.cli"]
 

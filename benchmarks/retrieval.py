@@ -13,7 +13,7 @@ from pathlib import Path
 from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.evals import squad, squad_open
-from quoth.evals.cases import sampled
+from quoth.evals.samples import sampled
 from quoth.evals.tallies import total
 from quoth.retrievers import Index
 

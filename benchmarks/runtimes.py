@@ -22,7 +22,7 @@ from quoth.evals import multispanqa
 from quoth.learning.export import _Encoder
 from quoth.models.hub import checkpoint
 from quoth.models.t5_int8 import _PATIENCE
-from quoth.tools.reader.reader import BEAMS
+from quoth.tools.reader.extractors import BEAMS
 
 PASSAGES, MATRIX = 12, (1024, 768, 2048)
 
@@ -73,7 +73,7 @@ def main(file: Path, folder: Path) -> None:
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
     qa = Quoth(threads=1)
-    t5, source = qa.local.reader.model, checkpoint(qa.settings.reader)
+    t5, source = qa.components.reader.model, checkpoint(qa.settings.reader)
     prompts = [f"{one.document}\n\n{one.question}" for one in multispanqa.load(file)[:PASSAGES]]
     ids = [t5.placed(prompt)[0] for prompt in prompts]
     model = T5ForConditionalGeneration.from_pretrained(source, dtype=torch.float32).eval()

@@ -26,7 +26,7 @@ from langchain_core.embeddings import Embeddings
 from quoth.config import Settings
 from quoth.documents.sentences import sentences
 from quoth.evals import squad
-from quoth.evals.cases import sampled
+from quoth.evals.samples import sampled
 from quoth.retrievers import Index
 from quoth.retrievers.index.cutting import size
 

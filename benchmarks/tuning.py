@@ -14,18 +14,18 @@ from quoth import Quoth
 from quoth.evals import multispanqa, squad
 from quoth.models import t5, t5_int8
 from quoth.retrievers.terms import content_terms
-from quoth.tools.reader import reader
+from quoth.tools.reader import extractors
 from quoth.tools.reader.query import windows_of
 
 QUESTIONS = 40
 CHANGES = {
-    "The defaults": (reader, "BEAMS", reader.BEAMS),
+    "The defaults": (extractors, "BEAMS", extractors.BEAMS),
     "Batches of 256 tokens": (t5_int8, "_BATCH_TOKENS", 256),
     "Batches of 4,096 tokens": (t5_int8, "_BATCH_TOKENS", 4096),
     "All threads on one batch": (t5_int8, "_MAX_WORKERS", 1),
     "Replies of 24 tokens": (t5.T5, "generate", partialmethod(t5.T5.generate, limit=24)),
-    "5 replies": (reader, "BEAMS", 5),
-    "1 reply": (reader, "BEAMS", 1),
+    "5 replies": (extractors, "BEAMS", 5),
+    "1 reply": (extractors, "BEAMS", 1),
 }
 
 
@@ -34,7 +34,7 @@ def changes(file: Path) -> None:
     for name, change in CHANGES.items():
         with patch.object(*change):
             qa = Quoth()
-            qa.local.reader.model.size("")
+            qa.components.reader.model.size("")
             began = time.perf_counter()
             answers = list(qa.answer_each({"question": e.question, "document": e.document} for e in examples))
             times.append(time.perf_counter() - began)
@@ -44,7 +44,7 @@ def changes(file: Path) -> None:
 
 def skipping(file: Path) -> None:
     """Each article is one document. A window is skipped if it shares no word of substance with the question."""
-    articles, size = defaultdict(list), Quoth().local.reader.model.size
+    articles, size = defaultdict(list), Quoth().components.reader.model.size
     for example in squad.load(file).questions:
         articles[example.title].append(example)
     kept = total = lost = 0

@@ -25,7 +25,7 @@ class Checks:
         return self._verified(job) if self._is_a_chat_verdict(job) else job
 
     def _window(self, job: Job) -> Window | None:
-        return Window.of(self._judge.settings.as_of, job.request.brief.look_back)
+        return self._judge.selector.select(job.request.texts, job.request.brief.look_back).period
 
     def _is_a_chat_verdict(self, job: Job) -> bool:
         finding, is_chat = job.finding, job.route.strategy != "reader"
@@ -33,13 +33,13 @@ class Checks:
 
     def _dated(self, job: Job, window: Window) -> Finding:
         """Withhold an answer whose quotes all lie outside the period, and flag one that is not surely within it."""
-        finding, index, selection = job.finding, self._judge.indexer.index(job.request.texts), job.request.selection
+        finding, index, provenance = job.finding, self._judge.selector.index(job.request.texts), job.request.provenance
         grounds = finding.quoted or (() if "silence" in finding.flags else finding.retrieved[:1])
         placed = {index.timeline.is_within(unit, window) for piece in grounds for unit in index.overlapping(piece)}
         if placed == {False} and "silence" not in finding.flags:
             warning = f"The answer was {'; '.join(finding.values)}, from passages dated outside the period {window}."
             return Finding(reason="unsure", quoted=finding.quoted, warnings=(warning,))
-        is_unplaced = selection and any(selection.excerpts[piece.document].is_undated for piece in grounds)
+        is_unplaced = provenance and any(provenance.excerpts[piece.document].is_undated for piece in grounds)
         return (
             finding.undated(window) if is_unplaced or (placed - {True} and "silence" not in finding.flags) else finding
         )

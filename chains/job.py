@@ -51,7 +51,7 @@ class Job:
     @property
     def query(self) -> Query:
         request = self.request
-        relevance = request.selection.relevance if request.selection else ()
+        relevance = request.provenance.relevance if request.provenance else ()
         return Query(request.question, request.texts, self.route.type, request.choices, relevance)
 
     @property
@@ -85,7 +85,7 @@ class Job:
 
 def build_answer(job: Job) -> Answer:
     finding, reason, confidence = job.finding, job.finding.reason, job.finding.confidence
-    has_read, selection = bool(job.request.documents) and not job.error, job.request.selection
+    has_read, provenance = bool(job.request.documents) and not job.error, job.request.provenance
     share = coverage(job.passages, job.request.texts) if has_read else 0.0
     warnings = [*job.route.warnings, *job.warnings, *finding.warnings]
     unread = [part for document in job.request.documents for part in unread_parts(document)]
@@ -93,9 +93,9 @@ def build_answer(job: Job) -> Answer:
     if retrieved:
         percent = min(max(share * 100, 0.1), 99.9)
         warnings.append(f"{TOO_LONG}; the {percent:.1f}% that best matches the question was read.")
-    if selection and selection.unread:
+    if provenance and provenance.unread:
         read = sum(map(len, job.request.texts))
-        share *= read / (read + selection.unread)
+        share *= read / (read + provenance.unread)
     if job.skipped:
         warnings.append("Passages dated after the as-of date, or before the look-back period, were left out.")
     evidence = [
@@ -106,10 +106,11 @@ def build_answer(job: Job) -> Answer:
     if any(is_scanned(job.request.documents[place.document], piece.page) for place, piece in places):
         warnings.append("Evidence comes from a scan, where figures may be misread and ticks lost. Check the page.")
     flags = list(finding.flags)
-    if retrieved or unread or (selection and (selection.unread or selection.is_unfinished)):
+    is_incomplete = unread or (provenance and (provenance.unread or provenance.is_unfinished))
+    if retrieved or is_incomplete:
         flags.append("partly_read")
         # Silence in a part says nothing about the rest.
-        if reason == "absent" or "silence" in flags:
+        if (reason == "absent" or "silence" in flags) and (is_incomplete or not finding.is_screened):
             reason, confidence = reason and "unsure", None
     return Answer(
         question=job.request.question,
@@ -137,7 +138,7 @@ def build_answer(job: Job) -> Answer:
 def evidence_of(request: Request, passage: Passage, origin: Origin) -> Evidence:
     document = request.documents[passage.document]
     whole = Excerpt(passage.document, 0, source_of(document, passage.document))
-    excerpt = request.selection.excerpts[passage.document] if request.selection else whole
+    excerpt = request.provenance.excerpts[passage.document] if request.provenance else whole
     return Evidence(
         source=excerpt.source,
         page=page_at(document, passage.span.start),

@@ -1,11 +1,10 @@
 """Quoth itself: check the input, route it, run the strategy, build the Answer."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,15 +14,15 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, R
 from langchain_core.runnables.config import get_config_list
 
 from quoth.answers import Answer
-from quoth.chains import retrieval, strategies, tool
-from quoth.chains.batches import in_order
-from quoth.chains.checks import Checks
-from quoth.chains.citations import Cited, cite
-from quoth.chains.dispatch import Dispatcher
+from quoth.chains import review
+from quoth.chains.build import Components
+from quoth.chains.chat import tool
+from quoth.chains.chat.citations import Cited, cite
+from quoth.chains.chat.conversation import Chat
+from quoth.chains.chat.follow_up import FollowUps
 from quoth.chains.job import Job, build_answer
-from quoth.chains.local import Local
 from quoth.chains.request import QuestionInput, Request, check
-from quoth.chains.router import ExampleTypes, Router
+from quoth.chains.scheduler import Scheduler, in_order
 from quoth.chains.scope import Scope, Sources, filter_of
 from quoth.checklists import Checklist, load_checklist
 from quoth.config import load_settings
@@ -31,21 +30,15 @@ from quoth.documents.examples import ExampleSource, load_examples
 from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.forks import PerProcess
-from quoth.prompts import PromptLibrary
 from quoth.retrievers.filters import Filter, both
 from quoth.retrievers.index.index import NO_INDEX, Conditions, Index
 from quoth.reviews import Review
 from quoth.trace_privacy import guarded
 from quoth.tracing import Step
 
-# What only a chat model, a review or a chat needs is imported on first use, so that one question starts sooner.
 if TYPE_CHECKING:
     from langchain_core.language_models import LanguageModelLike
     from langchain_core.tools import BaseTool
-
-    from quoth.chains.chat import Chat
-    from quoth.chains.toolkit import Toolkit
-    from quoth.tools.feedback import FeedbackTool
 
 Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
@@ -91,28 +84,11 @@ class Quoth(Runnable[Question, Answer]):
             raise ConfigError("base_url is set but llm is not; name the server's model, as in openai:NAME.")
         source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
         self.examples = [] if source is None else load_examples(source)
-        prompts = self.prompts = PromptLibrary(self.settings.prompt_dir, self.settings.pinned_prompts)
-        local = self.local = Local(self.settings, prompts, has_llm=bool(llm))
-        self.learned = local.learned
-
-        if self.examples and not llm:
-            logging.getLogger("quoth").warning(
-                "Examples are shown to chat models only; the embedded reader does not use them."
-            )
-
-        kit: Toolkit | None = None
-        if llm not in (None, ""):
-            from quoth.chains.outfit import toolkit_for
-
-            kit = toolkit_for(llm, self.examples, prompts, local, self.feedback_tool)
-        self._llm = kit.model if kit else None
-        example_types: ExampleTypes = kit.examples.selectors if kit else lambda access: ()
-        self._router = Router.of(self.settings, kit.model.name if kit else None, example_types, self.learned)
-        run = strategies.build(local.strategy(), kit, Checks(local.judge), self.settings.concurrency)
-        retrieve = Step[Job, Job](retrieval.build(lambda: self.index, self.settings))
-        cascade = [local.cascade()] if self._llm and self.settings.cascade else []
-        self._steps: list[Runnable[Any, Any]] = [retrieve, *cascade, run]
-        self._dispatcher = PerProcess(partial(Dispatcher, 2 * self.settings.concurrency))
+        self.components = parts = Components(self.settings, llm, self.examples)
+        self.prompts, self.learned, self.feedback_tool = parts.prompts, parts.learned, parts.feedback
+        self.has_llm, self.model_name = parts.llm is not None, parts.model_name
+        self._steps = parts.steps(lambda: self.index)
+        self._scheduler = PerProcess(partial(Scheduler, 2 * self.settings.concurrency))
         self._chain, self._cited = self._ending_in(build_answer), self._ending_in(cite)
         self._sourced = self._ending_in(_with_sources)
 
@@ -135,27 +111,12 @@ class Quoth(Runnable[Question, Answer]):
         return self._index
 
     @property
-    def dispatcher(self) -> Dispatcher:
-        return self._dispatcher()
+    def scheduler(self) -> Scheduler:
+        return self._scheduler()
 
     @property
     def InputType(self) -> Any:
         return str | QuestionInput
-
-    @cached_property
-    def feedback_tool(self) -> "FeedbackTool":
-        from quoth.tools.feedback import FeedbackTool
-
-        return FeedbackTool(reader=self.local.reader)
-
-    @property
-    def has_llm(self) -> bool:
-        return self._llm is not None
-
-    @property
-    def model_name(self) -> str:
-        """The chat model's, or else the reader's."""
-        return self._llm.name if self._llm else self.local.name
 
     def prepare(self, question: Question, filter: Conditions = None) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it.
@@ -167,10 +128,10 @@ class Quoth(Runnable[Question, Answer]):
         request = replace(request, filter=own, access=both(both(self.filter, request.access), own))
         if isinstance(question, Job):
             return replace(question, request=request)
-        request = self._router.completed(request)
+        request = self.components.router.completed(request)
         if not self.settings.definitions:
             request = replace(request, brief=replace(request.brief, definitions={}))
-        return Job(request, self._router.route(request))
+        return Job(request, self.components.router.route(request))
 
     def review(
         self,
@@ -182,8 +143,6 @@ class Quoth(Runnable[Question, Answer]):
 
         `checklist` is a built-in name, a path or a Checklist. A `str` in `record` is text, never a path.
         """
-        from quoth.chains import review
-
         loaded, opened = load_checklist(checklist), Record.of(record)
         jobs = review.prepared(loaded, opened, self.prepare)
 
@@ -200,7 +159,7 @@ class Quoth(Runnable[Question, Answer]):
         record: Source | Sequence[Source] | Record,
         config: RunnableConfig | None = None,
     ) -> Review:
-        return await self.dispatcher.call(self.review, checklist, record, config)
+        return await self.scheduler.call(self.review, checklist, record, config)
 
     def as_tool(  # type: ignore[override]
         self,
@@ -216,12 +175,9 @@ class Quoth(Runnable[Question, Answer]):
         """
         return tool.build(self, Scope.of(documents, filter, has_index=bool(self._index)), name, description)
 
-    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> "Chat":
+    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> Chat:
         """A Runnable from messages to a cited reply, which answers from `documents`, or else the index."""
-        from quoth.chains.chat import Chat
-        from quoth.chains.follow_up import FollowUps
-
-        follow_ups = FollowUps(self._llm, self.prompts["follow_up"], self.local.indexer.encoder)
+        follow_ups = FollowUps(self.components.llm, self.prompts["follow_up"], self.components.selector.encoder)
         return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)), follow_ups)
 
     def cite(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Cited:
@@ -229,11 +185,11 @@ class Quoth(Runnable[Question, Answer]):
         return self._cited.invoke(input, self._configured(config, kwargs))
 
     async def acite(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Cited:
-        return await self._dispatched(self._cited, input, config, kwargs)
+        return await self._scheduled(self._cited, input, config, kwargs)
 
     async def ainvoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
         """Questions that are awaited at the same time share the reader's batches."""
-        return await self._dispatched(self._chain, input, config, kwargs)
+        return await self._scheduled(self._chain, input, config, kwargs)
 
     def invoke(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Answer:
         """Like the other calls, it takes the keyword `filter`, and refuses any other."""
@@ -264,7 +220,7 @@ class Quoth(Runnable[Question, Answer]):
         **kwargs: Any,
     ) -> list[Answer]:
         batch = partial(self.batch, return_exceptions=return_exceptions, **kwargs)
-        return await self.dispatcher.call(batch, inputs, config)
+        return await self.scheduler.call(batch, inputs, config)
 
     def answer_each(
         self, inputs: Iterable[Question], config: RunnableConfig | None = None, **kwargs: Any
@@ -289,11 +245,11 @@ class Quoth(Runnable[Question, Answer]):
         )
         return {**own, "configurable": {**own.get("configurable", {}), _PREPARE: prepare}}
 
-    async def _dispatched(
+    async def _scheduled(
         self, chain: Runnable[Any, T], input: Question, config: RunnableConfig | None, kwargs: Mapping[str, Any]
     ) -> T:
-        job = await self.dispatcher.call(self.prepare, input, filter_of(config, kwargs))
-        return await self.dispatcher.answer(chain, job, self._configured(config, {}))
+        job = await self.scheduler.call(self.prepare, input, filter_of(config, kwargs))
+        return await self.scheduler.answer(chain, job, self._configured(config, {}))
 
     def _each(
         self,
@@ -320,7 +276,7 @@ class Quoth(Runnable[Question, Answer]):
         names: dict[str, None] = {}
         for answer in answers:
             for strategy in {cast.strategy for cast in answer.votes} or {answer.strategy} - {"rule"}:
-                names[self._llm.name if self._llm and strategy != "reader" else self.local.name_for(answer)] = None
+                names[self.components.model_for(answer, strategy)] = None
         return sorted(names)
 
 

@@ -50,7 +50,7 @@ class Excerpt(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Selection:
+class Provenance:
     """How a request's documents were taken from an index, or by a filter from those that were given."""
 
     excerpts: tuple[Excerpt, ...]
@@ -78,7 +78,7 @@ class Request:
     filter: Filter | None = None
     access: Filter | None = None
     titles: tuple[str, ...] = ()
-    selection: Selection | None = None
+    provenance: Provenance | None = None
     # Shown to a chat model in place of the labelled examples, best first.
     examples: tuple[Example, ...] = ()
 
@@ -89,7 +89,7 @@ class Request:
     @property
     def sources(self) -> tuple[Document, ...]:
         """The documents that the evidence's offsets refer to."""
-        return self.selection.sources() if self.selection else self.documents
+        return self.provenance.sources() if self.provenance else self.documents
 
     def for_trace(self, with_text: bool) -> dict[str, Any]:
         if not with_text:

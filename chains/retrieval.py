@@ -8,7 +8,7 @@ from langchain_core.documents import Document
 from langchain_core.runnables import RunnableConfig
 
 from quoth.chains.job import Job
-from quoth.chains.request import Excerpt, Selection
+from quoth.chains.request import Excerpt, Provenance
 from quoth.config import DEFAULT_CROSS_ENCODER, Settings
 from quoth.documents.pages import page_starts, source_of
 from quoth.documents.spans import Span
@@ -64,8 +64,8 @@ def _filtered(job: Job) -> Job:
     given, conditions = job.request.documents, job.request.filter
     assert conditions
     kept = [number for number, document in enumerate(given) if conditions.matches(plain(document.metadata))]
-    selection = Selection(tuple(Excerpt(n, 0, source_of(given[n], n)) for n in kept), lambda: given)
-    job = replace(job, request=replace(job.request, documents=tuple(given[n] for n in kept), selection=selection))
+    provenance = Provenance(tuple(Excerpt(n, 0, source_of(given[n], n)) for n in kept), lambda: given)
+    job = replace(job, request=replace(job.request, documents=tuple(given[n] for n in kept), provenance=provenance))
     return job if kept else replace(job, finding=Finding(reason="absent")).warned("No document matches the filter.")
 
 
@@ -90,7 +90,7 @@ def _with_passages(job: Job, found: Results, hits: Sequence[Hit], is_scored: boo
         documents.append(Document(passage.text, metadata=passage.metadata | page_map))
     count = len({hit.passage.id for hit in hits})
     is_all = count == len(allowed.rows)
-    selection = Selection(
+    provenance = Provenance(
         excerpts=tuple(Excerpt(keys.index(p.key), p.span.start, p.metadata["source"], late) for p, _, late in joined),
         sources=lambda: tuple(map(catalog.document, keys)),
         unread=0 if is_all else max(allowed.characters - sum(len(passage.text) for passage, *_ in joined), 1),
@@ -99,7 +99,7 @@ def _with_passages(job: Job, found: Results, hits: Sequence[Hit], is_scored: boo
     )
     titles = tuple(passage.title for passage, *_ in joined)
     reason = f"{job.route.reason}; read the best {count} of the index's {len(allowed.rows):,} passages"
-    request = replace(job.request, documents=tuple(documents), titles=titles, selection=selection)
+    request = replace(job.request, documents=tuple(documents), titles=titles, provenance=provenance)
     return replace(job, request=request, route=replace(job.route, reason=reason))
 
 

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 import quoth
 from quoth.answers import PERSON, Answer
-from quoth.chains.all_questions import UNANSWERED
 from quoth.chains.job import Job
 from quoth.chains.request import Request, check
+from quoth.chains.strategies.all_questions import UNANSWERED
 from quoth.checklists import Checklist, Item
 from quoth.config import Settings
 from quoth.documents.pages import unread_parts
@@ -32,36 +32,37 @@ def prepared(checklist: Checklist, record: Record, prepare: Callable[[Request], 
     return jobs
 
 
+def in_rounds(
+    checklist: Checklist, answer: Callable[[list[Item]], list[Answer]], min_confidence: float
+) -> list[Answer]:
+    """The one review loop. `answer` gets each round's questions, less those whose `when` has proved false."""
+    done: dict[str, Answer] = {}
+    for items in checklist.rounds():
+        known = relied_on(list(done.values()), min_confidence)
+        done |= {item.id: skipped(item) for item in items if item.when and item.when.holds(known) is False}
+        if due := [item for item in items if item.id not in done]:
+            done |= {item.id: found for item, found in zip(due, answer(due), strict=True)}
+    return [done[item.id] for item in checklist.questions]
+
+
 def answers(
     checklist: Checklist, jobs: dict[str, Job], ask: Callable[[list[Job]], list[Answer]], min_confidence: float
 ) -> list[Answer]:
-    """Ask in rounds, so that a question whose `when` proves false costs nothing."""
-    done: dict[str, Answer] = {}
-    early: dict[str, Answer] = {}
-    for number, items in enumerate(checklist.rounds()):
-        known = relied_on(list(done.values()), min_confidence)
-        asked = []
-        for item in items:
-            if item.when and item.when.holds(known) is False:
-                done[item.id] = skipped(item)
-            elif item.id not in early:
-                asked.append(jobs[item.id])
-            elif early[item.id].error == UNANSWERED:
-                job = jobs[item.id]
-                asked.append(replace(job, route=replace(job.route, strategy="zero_shot", reason=UNANSWERED)))
-            else:
-                done[item.id] = early[item.id]
+    """Put the questions to the models. One whose `when` proves false costs nothing."""
+    given: dict[str, Answer] = {}
+
+    def answer(items: list[Item]) -> list[Answer]:
+        due = {item.id: jobs[item.id] for item in items if item.id not in given}
         # One call for all questions means all, also those that may turn out not to apply.
-        due = {item.id for item in items}
-        ahead = [
-            replace(job, request=replace(job.request, is_early=True))
-            for id, job in jobs.items()
-            if job.route.strategy == "all_questions" and id not in due and number == 0
-            if any(other.route.strategy == "all_questions" for other in asked)
-        ]
-        for answer in ask([*asked, *ahead]) if asked else []:
-            (done if answer.id in due else early)[str(answer.id)] = answer
-    return [done[item.id] for item in checklist.questions]
+        if not given and any(job.route.strategy == "all_questions" for job in due.values()):
+            shared = (job for id, job in jobs.items() if job.route.strategy == "all_questions" and id not in due)
+            due |= {str(job.request.id): replace(job, request=replace(job.request, is_early=True)) for job in shared}
+        for job in (jobs[item.id] for item in items if item.id in given and given[item.id].error == UNANSWERED):
+            due[str(job.request.id)] = replace(job, route=replace(job.route, strategy="zero_shot", reason=UNANSWERED))
+        given.update(zip(due, ask(list(due.values())) if due else [], strict=True))
+        return [given[item.id] for item in items]
+
+    return in_rounds(checklist, answer, min_confidence)
 
 
 def concluded(checklist: Checklist, record: Record, found: list[Answer], settings: Settings, model: str) -> Review:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
-from os import PathLike
 
 from quoth.answers import VERDICTS, AnswerType
 from quoth.checklists.brief import Brief
@@ -33,13 +32,6 @@ class Checklist:
     version: str = ""
     # The YAML that it was read from.
     text: str = field(default="", repr=False, compare=False)
-
-    @staticmethod
-    def load(source: str | PathLike[str]) -> "Checklist":
-        """A built-in checklist by its name, or a YAML file."""
-        from quoth.checklists.files import load_checklist
-
-        return load_checklist(source)
 
     def rounds(self) -> Iterator[list[Item]]:
         """The questions in groups, each after those on which its `when` depends. Raises CycleError."""

@@ -17,7 +17,7 @@ from quoth.wording import printable
 if TYPE_CHECKING:
     from langchain_core.messages import AIMessage, BaseMessage
 
-    from quoth.chains.chat import Chat
+    from quoth.chains.chat.conversation import Chat
 
 _HELP = "Ask a question. /new forgets the conversation, and /quit or Ctrl-D ends it."
 
@@ -82,7 +82,7 @@ def _lines() -> Iterator[str]:
 
 
 def _reply(bot: "Chat", messages: list["BaseMessage"]) -> "AIMessage":
-    from quoth.chains.watching import STEPS, watched
+    from quoth.chains.chat.watching import STEPS, watched
 
     with Console(stderr=True).status("") as spinner:
         return bot.invoke(messages, watched(None, lambda step: spinner.update(STEPS[step])))

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from quoth.checklists import load_checklist
 from quoth.cli import options, outputs, terminal
 from quoth.errors import InputError
 from quoth.progress import activity, counted
@@ -41,14 +42,14 @@ def review(
     outputs.check_writable([html, csv], [Path(checklist), *paths])
 
     # Imported here, so that --help does not wait for LangChain.
-    from quoth import Checklist, Quoth, Review
+    from quoth import Quoth, Review
     from quoth.cli import table
     from quoth.cli.trace import printing
     from quoth.documents import Record
     from quoth.web import spreadsheet
     from quoth.web.report import Refused, review_html
 
-    loaded = Checklist.load(checklist)
+    loaded = load_checklist(checklist)
     flags: dict[str, Any] = {"as_of": as_of, "thorough": thorough, "definitions": definitions, "strategy": strategy}
     flags |= {"precision": precision, "cascade": cascade}
     qa = Quoth(llm, examples=examples, learned=learned, config=config, base_url=base_url, **flags)

@@ -54,7 +54,7 @@ def serve(
         with activity("Loading the models."):
             offer.check_index()
             if not qa.has_llm:
-                qa.local.reader.model.size("")
+                qa.components.reader.model.size("")
         app, address = create_app(offer, token), listening.address_of(listener)
         log = logging.getLogger("quoth.server")
         log.setLevel(logging.INFO)

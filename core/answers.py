@@ -9,7 +9,7 @@ AnswerType = Literal["spans", "verdict", "choice", "free", "keyphrases"]
 Status = Literal["answered", "not_found", "failed"]
 Reason = Literal["absent", "unsure", "unverified"]
 Origin = Literal["quoted", "retrieved"]
-Flag = Literal["conflict", "silence", "partly_read", "undated", "unsupported"]
+Flag = Literal["conflict", "silence", "partly_read", "undated", "unsupported", "doubtful"]
 
 TYPES: tuple[AnswerType, ...] = get_args(AnswerType)
 VERDICTS = ("yes", "no", "not_applicable")

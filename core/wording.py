@@ -55,7 +55,7 @@ def doubt(answer: Answer, min_confidence: float) -> str | None:
         return "nothing was found, but not all of the record was read"
     if "undated" in answer.flags:
         return "the evidence cannot be dated within the period"
-    if answer.confidence is not None and answer.confidence < min_confidence:
+    if "doubtful" in answer.flags or (answer.confidence is not None and answer.confidence < min_confidence):
         return "low confidence"
     return None
 

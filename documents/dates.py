@@ -36,7 +36,7 @@ _FORMS = [
         rf"(?:(?<=\bin\s)|(?<=\bsince\s)|(?<=\bfrom\s)|(?<=\buntil\s)|(?<=\bto\s)|(?<=\()){_YEAR}(?!\s?m[gl])",
     )
 ]
-_NUMBERS = dict(
+NUMBER_WORDS = dict(
     zip(
         "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
         "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety".split(),
@@ -44,7 +44,7 @@ _NUMBERS = dict(
         strict=True,
     )
 ) | {"a": 1, "an": 1}
-_WORD = "|".join(sorted(_NUMBERS, key=len, reverse=True))
+_WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 NUMBER = rf"(?:\d{{1,4}}(?:\.\d+)?|(?:\w{{3,5}}ty[ -])?(?:{_WORD})\b)(?: and a half)?"
 UNIT = r"(?:days?|weeks?|wks?|fortnights?|months?|mos?|mths?|years?|yrs?)\b"
 _UNIT_DAYS = {"d": 1, "w": 7, "f": 14, "m": 30.4375, "y": 365.25}
@@ -59,7 +59,7 @@ class Period:
     def of(cls, number: str, unit: str) -> "Period":
         whole = number.lower().removesuffix(" and a half")
         words = re.split(r"[ -]", whole)
-        count = float(words[0]) if number[0].isdigit() else sum(_NUMBERS.get(word, 0) for word in words)
+        count = float(words[0]) if number[0].isdigit() else sum(NUMBER_WORDS.get(word, 0) for word in words)
         return cls(count + 0.5 * (whole != number.lower()), unit[0].lower())
 
     @classmethod

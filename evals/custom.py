@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from quoth.answers import NOT_STATED, Answer
-from quoth.chains.examples import typed
+from quoth.chains.llm.examples import typed
 from quoth.documents.examples import Example
 from quoth.evals import keyphrases, multispanqa, squad, verdicts
-from quoth.evals.cases import Case, case_of, values_of
 from quoth.evals.multispanqa import normalize
+from quoth.evals.samples import Sample, sample_of, values_of
 from quoth.evals.tallies import Tally, ratio
 from quoth.evals.verdicts import Marked, said
 from quoth.tools.quotes import Locator
@@ -22,10 +22,10 @@ HEADLINES = {
 }
 
 
-def case(id: str, example: Example) -> Case:
+def sample(id: str, example: Example) -> Sample:
     """It is asked as it stands, so a type that the file leaves out is not taken from the labels."""
     known = typed(example)
-    return case_of(id, example, partial(_tally, known), known.type)
+    return sample_of(id, example, partial(_tally, known), known.type)
 
 
 def listed(example: Example, values: Sequence[str] | None) -> Tally:

@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from quoth.answers import Answer
-from quoth.checklists import Checklist
+from quoth.checklists import load_checklist
 from quoth.documents.examples import Example, load_examples
 from quoth.errors import InputError, at, one_of
 from quoth.evals import bags, contractnli, custom, drop, inspec, keyphrases, multispanqa, records, squad, trialgpt
-from quoth.evals.cases import Case, Task, case_of, named, sampled, values_of
 from quoth.evals.names import DATASETS
+from quoth.evals.samples import Sample, Task, named, sample_of, sampled, values_of
 from quoth.evals.squad_open import Corpus
 from quoth.evals.tallies import Tally
 
@@ -29,50 +29,50 @@ def task(
 ) -> Task:
     """Read and check the file. No model runs."""
 
-    def cases(examples: Sequence[Example], case: Callable[[str, Example], Case]) -> list[Case]:
+    def samples(examples: Sequence[Example], sample: Callable[[str, Example], Sample]) -> list[Sample]:
         with at(str(file)):
-            return [case(*pair) for pair in sampled(named(examples, lambda example: example.id), limit, seed)]
+            return [sample(*pair) for pair in sampled(named(examples, lambda example: example.id), limit, seed)]
 
-    def marked(tally: Callable[[Example, Answer], Tally]) -> Callable[[str, Example], Case]:
-        return lambda id, example: case_of(id, example, partial(tally, example))
+    def marked(tally: Callable[[Example, Answer], Tally]) -> Callable[[str, Example], Sample]:
+        return lambda id, example: sample_of(id, example, partial(tally, example))
 
     match dataset:
         case "multispanqa":
             listed = marked(lambda example, answer: multispanqa.tally(example.answers, values_of(answer)))
-            return Task(cases(multispanqa.load(file), listed), custom.HEADLINES["spans"])
+            return Task(samples(multispanqa.load(file), listed), custom.HEADLINES["spans"])
         case "quoref":
             paired = marked(lambda example, answer: bags.tally([example.answers], values_of(answer)))
-            return Task(cases(examples(dataset, file), paired), _EXACT_AND_F1)
+            return Task(samples(examples(dataset, file), paired), _EXACT_AND_F1)
         case "inspec":
             ranked = marked(lambda example, answer: keyphrases.tally(example.document, example.answers, answer.values))
-            return Task(cases(inspec.load(file), ranked), _KEYPHRASES)
+            return Task(samples(inspec.load(file), ranked), _KEYPHRASES)
         case "squad":
-            return Task(cases(squad.load(file).questions, _squad_case), _EXACT_AND_F1)
+            return Task(samples(squad.load(file).questions, _squad_sample), _EXACT_AND_F1)
         case "squad-open":
             paragraphs, questions = squad.load(file)
             corpus = Corpus(paragraphs)
-            opened = [corpus.opened(case) for case in cases(questions, _squad_case)]
+            opened = [corpus.opened(sample) for sample in samples(questions, _squad_sample)]
             return Task(opened, (*_EXACT_AND_F1, "recall@1", "recall@5"), begin=corpus.fill)
         case "drop":
             asked = sampled(named(drop.load(file), lambda question: question.example.id), limit, seed)
             with at(str(file)):
                 return Task([_drop_case(*pair) for pair in asked], _EXACT_AND_F1)
         case "custom":
-            found = cases(load_examples(file), custom.case)
-            names = [name for kind in dict.fromkeys(case.kind for case in found) for name in custom.HEADLINES[kind]]
-            is_mixed = len({custom.HEADLINES[case.kind] for case in found}) > 1
+            found = samples(load_examples(file), custom.sample)
+            names = [name for kind in dict.fromkeys(sample.kind for sample in found) for name in custom.HEADLINES[kind]]
+            is_mixed = len({custom.HEADLINES[sample.kind] for sample in found}) > 1
             return Task(found, list(dict.fromkeys(["right", *names] if is_mixed else names)))
         case "trialgpt":
             criteria = sampled(named(trialgpt.load(file), lambda row: row.request.id), limit, seed)
-            return Task([trialgpt.case(*pair) for pair in criteria], _VERDICTS)
+            return Task([trialgpt.sample(*pair) for pair in criteria], _VERDICTS)
         case "contractnli":
             questions_list, labelled = contractnli.load(file)
         case _:
-            questions_list = Checklist.load(checklist or "")
+            questions_list = load_checklist(checklist or "")
             labelled = records.load(file, questions_list)
     chosen = dict(sampled(named(labelled, lambda one: one.record.name), limit, seed))
     return Task(
-        records.cases(questions_list, chosen, strict=dataset == "checklist"),
+        records.samples(questions_list, chosen, strict=dataset == "checklist"),
         _VERDICTS,
         questions_list,
         {name: one.record for name, one in chosen.items()},
@@ -102,15 +102,15 @@ def _joined(answer: Answer, separator: str) -> str | None:
     return None if answer.status == "failed" else separator.join(answer.values)
 
 
-def _squad_case(id: str, example: Example) -> Case:
-    case = case_of(id, example, lambda answer: squad.tally(example.answers, _joined(answer, " ")))
-    return replace(case, labels=list(dict.fromkeys(example.answers)), size=min(case.size, 1))
+def _squad_sample(id: str, example: Example) -> Sample:
+    sample = sample_of(id, example, lambda answer: squad.tally(example.answers, _joined(answer, " ")))
+    return replace(sample, labels=list(dict.fromkeys(example.answers)), size=min(sample.size, 1))
 
 
-def _drop_case(id: str, question: drop.Question) -> Case:
+def _drop_case(id: str, question: drop.Question) -> Sample:
     def tally(answer: Answer) -> Tally:
         flat = _joined(answer, " and ")
         return bags.tally(question.alternatives, [flat] if question.is_flat and flat else values_of(answer))
 
     labels = question.alternatives[0]
-    return replace(case_of(id, question.example, tally, question.kind), labels=labels, size=len(labels))
+    return replace(sample_of(id, question.example, tally, question.kind), labels=labels, size=len(labels))

@@ -17,10 +17,10 @@ from quoth.documents.examples import Example
 from quoth.errors import ConfigError, InputError
 from quoth.evals import datasets, runs
 from quoth.evals.budget import Budget, Rehearsal
-from quoth.evals.cases import Task
 from quoth.evals.manifest import Manifest
 from quoth.evals.runner import Runner
 from quoth.evals.runs import Run
+from quoth.evals.samples import Task
 from quoth.evals.uploads import NEEDS_CONTENT, Experiment
 from quoth.scratch import Scratch
 
@@ -80,7 +80,7 @@ class Evaluation:
         if self.langsmith and not qa.settings.trace_content:
             raise ConfigError(NEEDS_CONTENT)
         if not task.checklist:
-            qa.prepare(task.cases[0].request)
+            qa.prepare(task.samples[0].request)
         return qa
 
     def run(self, data: Data, qa: Quoth, out: Path | None = None, description: str = "Answering") -> list[Run]:
@@ -96,22 +96,22 @@ class Evaluation:
     def _once(self, data: Data, qa: Quoth, folder: Path | None, description: str) -> Run:
         task, manifest = data.task, Manifest.of(data.dataset, data.file, data.seed, data.task, qa)
         if isinstance(self.meter, Rehearsal):
-            run = Run(manifest, None, runs.existing(folder, manifest, task.cases).lines.values())
-            self.meter.counts["questions"] += len(task.cases) - len(run.lines)
+            run = Run(manifest, None, runs.existing(folder, manifest, task.samples).lines.values())
+            self.meter.counts["questions"] += len(task.samples) - len(run.lines)
             if qa.has_llm:
                 with tracing_context(enabled=False):
                     Runner(qa, task, run, self.meter).finish("Counting")
             return run
         with runs.locked(folder):
-            run = runs.existing(folder, manifest, task.cases)
+            run = runs.existing(folder, manifest, task.samples)
             if run.lines:
-                print(f"{folder}: {len(run.lines)} of {len(task.cases)} are already answered.", file=sys.stderr)
-            experiment = Experiment(run.manifest, task.cases) if self.langsmith else None
+                print(f"{folder}: {len(run.lines)} of {len(task.samples)} are already answered.", file=sys.stderr)
+            experiment = Experiment(run.manifest, task.samples) if self.langsmith else None
             if experiment:
                 logging.getLogger("quoth").warning(
                     "Sending the text to LangSmith: data set %s, experiment %s.", experiment.dataset, experiment.name
                 )
-            run.save(task.cases)
+            run.save(task.samples)
             Runner(qa, task, run, self.meter, experiment, self.callbacks).finish(description)
-            run.save(task.cases)
+            run.save(task.samples)
         return run

@@ -12,7 +12,7 @@ import quoth
 from quoth.chains.quoth import Quoth
 from quoth.config import Settings
 from quoth.errors import without_passwords
-from quoth.evals.cases import Task
+from quoth.evals.samples import Task
 from quoth.storage import digest
 
 FORMAT = 2
@@ -58,13 +58,13 @@ class Manifest(BaseModel):
             data_sha256=data,
             checklist=task.checklist and f"{task.checklist.name}@{task.checklist.version}",
             seed=seed,
-            questions=len(task.cases),
+            questions=len(task.samples),
             model=qa.model_name,
             quoth_version=quoth.__version__,
             settings=settings.model_dump(mode="json", exclude=_PRIVATE),
             prompts={prompt.label: digest(prompt.parts)[:16] for prompt in qa.prompts},
             examples=digest([example.content() for example in qa.examples]) if qa.examples else None,
-            corpus=qa.index.fingerprint() if any(not case.request.documents for case in task.cases) else None,
+            corpus=qa.index.fingerprint() if any(not sample.request.documents for sample in task.samples) else None,
             learned=qa.learned.identity if qa.learned else None,
             address=settings.base_url and digest(without_passwords(settings.base_url))[:16],
             headline=list(task.headline),

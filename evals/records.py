@@ -13,7 +13,7 @@ from quoth.documents import Record, Span
 from quoth.documents.examples import Example, texts_of
 from quoth.errors import InputError, at, unknown
 from quoth.evals import verdicts
-from quoth.evals.cases import Case
+from quoth.evals.samples import Sample
 from quoth.evals.tallies import Tally
 from quoth.evals.verdicts import Marked, said
 from quoth.rows import json_rows, known_fields
@@ -60,10 +60,10 @@ def examples(place: str, fields: Mapping[str, Any], folder: Path, checklist: Che
     return found
 
 
-def cases(checklist: Checklist, records: Mapping[str, LabelledRecord], *, strict: bool) -> list[Case]:
+def samples(checklist: Checklist, records: Mapping[str, LabelledRecord], *, strict: bool) -> list[Sample]:
     """One for each label, with the id `record/question`."""
 
-    def case(name: str, one: LabelledRecord, document: str, item: Item) -> Case:
+    def sample(name: str, one: LabelledRecord, document: str, item: Item) -> Sample:
         label = one.labels[item.id]
 
         def tally(answer: Answer) -> Tally:
@@ -72,11 +72,11 @@ def cases(checklist: Checklist, records: Mapping[str, LabelledRecord], *, strict
             )
 
         request = Request(item.text, tuple(one.record.documents))
-        return Case(f"{name}/{item.id}", request, [label], tally, document, item.id, int(label != NOT_STATED))
+        return Sample(f"{name}/{item.id}", request, [label], tally, document, item.id, int(label != NOT_STATED))
 
     hashes = {name: digest([part.page_content for part in one.record.documents]) for name, one in records.items()}
     return [
-        case(name, one, hashes[name], item)
+        sample(name, one, hashes[name], item)
         for name, one in records.items()
         for item in checklist.questions
         if item.id in one.labels

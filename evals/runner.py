@@ -14,12 +14,12 @@ from langsmith.utils import tracing_is_enabled
 
 from quoth.answers import Answer
 from quoth.chains import review
-from quoth.chains.batches import grouped
 from quoth.chains.job import Job
 from quoth.chains.quoth import Quoth
+from quoth.chains.scheduler import grouped
 from quoth.evals.budget import Budget, CapReachedError, Rehearsal
-from quoth.evals.cases import Case, Task
 from quoth.evals.runs import Line, Marks, Run
+from quoth.evals.samples import Sample, Task
 from quoth.evals.uploads import Experiment
 from quoth.progress import counted
 
@@ -40,13 +40,13 @@ class Runner:
     ) -> None:
         self._qa, self._task, self._run, self._meter, self._experiment = qa, task, run, meter, experiment
         self._config: RunnableConfig = {**(config or {}), "configurable": {"meter": meter}}
-        self._cases = {case.id: case for case in task.cases}
+        self._samples = {sample.id: sample for sample in task.samples}
         self._traces: dict[str, str] = {}
         self._clock, self._timing = time.monotonic(), threading.Lock()
 
     def finish(self, description: str = "Answering") -> None:
         """Returns when all are answered or a cap is reached."""
-        due = [case for case in self._task.cases if case.id not in self._run.lines]
+        due = [sample for sample in self._task.samples if sample.id not in self._run.lines]
         work, strategies = self._reviews(due) if self._task.checklist else self._questions(due)
         workers = _READER_WORKERS if strategies == {"reader"} else self._qa.settings.concurrency
         pool, self._clock = ContextThreadPoolExecutor(workers), time.monotonic()
@@ -73,17 +73,17 @@ class Runner:
             if not self._meter.reached:
                 work()
 
-    def _questions(self, due: Sequence[Case]) -> tuple[list[Callable[[], None]], set[str]]:
+    def _questions(self, due: Sequence[Sample]) -> tuple[list[Callable[[], None]], set[str]]:
         def ask(jobs: list[Job]) -> None:
             self._keep(self._asked(jobs, ""), "")
 
-        jobs = [self._qa.prepare(case.request) for case in due]
+        jobs = [self._qa.prepare(sample.request) for sample in due]
         return [partial(ask, group) for group in _grouped(jobs, _READER_BATCH)], {job.route.strategy for job in jobs}
 
-    def _reviews(self, due: Sequence[Case]) -> tuple[list[Callable[[], None]], set[str]]:
+    def _reviews(self, due: Sequence[Sample]) -> tuple[list[Callable[[], None]], set[str]]:
         checklist, records = self._task.checklist, self._task.records
         assert checklist
-        names = dict.fromkeys(case.id.removesuffix(f"/{case.kind}") for case in due)
+        names = dict.fromkeys(sample.id.removesuffix(f"/{sample.kind}") for sample in due)
         jobs = {name: review.prepared(checklist, records[name], self._qa.prepare) for name in names}
 
         def ask(prefix: str, asked: list[Job]) -> list[Answer]:
@@ -112,22 +112,22 @@ class Runner:
             config: RunnableConfig = {**self._config, "run_id": uuid7()}
             if self._experiment or tracing_is_enabled():
                 self._traces[id] = str(config["run_id"])
-            configs.append(self._experiment.traced(id, config) if self._experiment and id in self._cases else config)
+            configs.append(self._experiment.traced(id, config) if self._experiment and id in self._samples else config)
         return self._qa.batch([*jobs], configs)
 
     def _keep(self, answers: Sequence[Answer], prefix: str) -> None:
         """A checklist's questions that have no label are asked only for the sake of the others."""
-        cases = [(answer, case) for answer in answers if (case := self._cases.get(f"{prefix}{answer.id}"))]
+        samples = [(answer, sample) for answer in answers if (sample := self._samples.get(f"{prefix}{answer.id}"))]
         with self._timing:
-            before, self._clock = self._clock, time.monotonic() if cases else self._clock
-            seconds = (self._clock - before) / max(len(cases), 1)
-        for answer, case in cases:
-            trace = self._traces.pop(case.id, None) if answer.strategy != "rule" else None
-            own = {"labels": case.labels, "document": case.document, "kind": case.kind, "size": case.size}
-            tally = {} if isinstance(self._meter, Rehearsal) else case.tally(answer)
+            before, self._clock = self._clock, time.monotonic() if samples else self._clock
+            seconds = (self._clock - before) / max(len(samples), 1)
+        for answer, sample in samples:
+            trace = self._traces.pop(sample.id, None) if answer.strategy != "rule" else None
+            own = {"labels": sample.labels, "document": sample.document, "kind": sample.kind, "size": sample.size}
+            tally = {} if isinstance(self._meter, Rehearsal) else sample.tally(answer)
             in_experiment = bool(self._experiment and trace)
             marks = Marks(**own, tally=tally, seconds=round(seconds, 4), trace=trace, in_experiment=in_experiment)
-            self._run.add(line := Line(**dict(answer) | {"id": case.id, "marks": marks}))
+            self._run.add(line := Line(**dict(answer) | {"id": sample.id, "marks": marks}))
             if self._experiment and trace:
                 self._experiment.score(line)
 

@@ -14,8 +14,8 @@ from pydantic import BaseModel, ValidationError
 from quoth.answers import Answer, Status, Usage
 from quoth.chains.router import WITH_EXAMPLES
 from quoth.errors import InputError, at, cause_of
-from quoth.evals.cases import Case
 from quoth.evals.manifest import FORMAT, Manifest
+from quoth.evals.samples import Sample
 from quoth.evals.tallies import Scores, total
 from quoth.rows import parse_json, read_text
 from quoth.storage import append_whole, write_whole
@@ -65,10 +65,10 @@ class Run:
                 raise InputError("it is damaged.") from error
         return cls(manifest, folder, _lines(folder / ANSWERS))
 
-    def continued(self, manifest: Manifest, cases: Sequence[Case]) -> "Run":
+    def continued(self, manifest: Manifest, samples: Sequence[Sample]) -> "Run":
         """This run as `manifest` takes it up: without its failures, which are asked again."""
         changes = list(self.manifest.changes(manifest))
-        documents = {case.id: case.document for case in cases}
+        documents = {sample.id: sample.document for sample in samples}
         if not changes and self.lines.keys() - documents.keys():
             changes.append("it holds questions beyond this --limit")
         if not changes and any(documents[id] != line.marks.document for id, line in self.lines.items()):
@@ -93,10 +93,10 @@ class Run:
             elif self.folder:
                 _replace(self.folder / ANSWERS, "".join(map(_spelt, self.lines.values())))
 
-    def save(self, cases: Sequence[Case]) -> None:
+    def save(self, samples: Sequence[Sample]) -> None:
         """Write both files anew, with the answers in the order of the questions."""
         with self._writing:
-            self.lines = {case.id: self.lines[case.id] for case in cases if case.id in self.lines}
+            self.lines = {sample.id: self.lines[sample.id] for sample in samples if sample.id in self.lines}
             self.manifest.scores = self.summary()
             if self.folder:
                 _replace(self.folder / MANIFEST, self.manifest.model_dump_json(indent=2))
@@ -127,10 +127,10 @@ class Run:
         return self.scores() | self.counts() | usage.model_dump() | {"seconds": seconds}
 
 
-def existing(folder: Path | None, manifest: Manifest, cases: Sequence[Case]) -> Run:
+def existing(folder: Path | None, manifest: Manifest, samples: Sequence[Sample]) -> Run:
     """The run that `folder` holds, or a new one. Nothing is written."""
     if folder and (folder / MANIFEST).exists():
-        return Run.read(folder).continued(manifest, cases)
+        return Run.read(folder).continued(manifest, samples)
     if folder and ((folder / ANSWERS).exists() or repeats_in(folder)):
         raise InputError(f"{folder}: holds repeats, or answers with no {MANIFEST}; give --repeats or a new folder.")
     return Run(manifest, folder)

@@ -11,7 +11,7 @@ from langsmith import tracing_context
 from quoth.answers import Answer
 from quoth.chains.quoth import Quoth
 from quoth.errors import NoIndexError, UnavailableError
-from quoth.evals.cases import Case
+from quoth.evals.samples import Sample
 from quoth.evals.squad import Paragraph
 from quoth.evals.tallies import Tally, ratio, summed
 from quoth.retrievers.index.index import Index
@@ -52,7 +52,7 @@ class Corpus:
                 return
         qa.index.add(self._documents)
 
-    def opened(self, case: Case) -> Case:
+    def opened(self, sample: Sample) -> Sample:
         """The same question without its paragraph."""
 
         def tally(answer: Answer) -> Tally:
@@ -60,7 +60,7 @@ class Corpus:
             found = None
             # This search is no part of the answer, so it gets no trace.
             with suppress(UnavailableError), tracing_context(enabled=False):
-                found = rank(self._index, case.request.question, case.request.texts[0])
-            return case.tally(answer) | recall(found)
+                found = rank(self._index, sample.request.question, sample.request.texts[0])
+            return sample.tally(answer) | recall(found)
 
-        return replace(case, request=replace(case.request, documents=(), titles=()), tally=tally)
+        return replace(sample, request=replace(sample.request, documents=(), titles=()), tally=tally)

@@ -13,8 +13,8 @@ from quoth.checklists.brief import Brief
 from quoth.documents import Span
 from quoth.errors import InputError
 from quoth.evals import verdicts
-from quoth.evals.cases import Case
 from quoth.evals.files import json_of, numbered, shaped
+from quoth.evals.samples import Sample
 from quoth.evals.tallies import Tally, ratio
 from quoth.evals.verdicts import Marked, said
 from quoth.storage import digest
@@ -50,7 +50,7 @@ def load(file: Path) -> list[Criterion]:
     return found
 
 
-def case(id: str, row: Criterion) -> Case:
+def sample(id: str, row: Criterion) -> Sample:
     def tally(answer: Answer) -> Tally:
         """`gpt4` is the accuracy of the GPT-4 labels that the file holds."""
         given = _LABELS[row.kind].get(said(answer, strict=False) or "")
@@ -58,7 +58,7 @@ def case(id: str, row: Criterion) -> Case:
         return found | (ratio("gpt4", row.gpt4 == row.label) if row.gpt4 else {})
 
     size = int(row.label != _SHARED[NOT_STATED])
-    return Case(id, replace(row.request, id=id), [row.label], tally, digest(row.request.texts), row.kind, size)
+    return Sample(id, replace(row.request, id=id), [row.label], tally, digest(row.request.texts), row.kind, size)
 
 
 def _criterion(row: dict[str, Any]) -> Criterion:

@@ -13,9 +13,9 @@ from langsmith import uuid7
 from langsmith.utils import LangSmithConnectionError, LangSmithError, LangSmithNotFoundError
 
 from quoth.errors import ConfigError, cause_of
-from quoth.evals.cases import Case
 from quoth.evals.manifest import Manifest
 from quoth.evals.runs import Line
+from quoth.evals.samples import Sample
 from quoth.evals.tallies import scores
 from quoth.trace_client import own_client
 from quoth.trace_privacy import guarded
@@ -29,7 +29,7 @@ NEEDS_CONTENT = (
 class Experiment:
     """A resumed run goes on in the same experiment. Once it has begun, no fault of LangSmith stops the run."""
 
-    def __init__(self, manifest: Manifest, cases: Sequence[Case]) -> None:
+    def __init__(self, manifest: Manifest, samples: Sequence[Sample]) -> None:
         self._headline, self._is_down = manifest.headline, False
         self.dataset = f"quoth-{manifest.dataset}-{manifest.data_sha256[:10]}"
         self.name = f"{manifest.model}-{manifest.settings['strategy']}-{manifest.id[:8]}"
@@ -37,7 +37,7 @@ class Experiment:
             self._client = own_client()
             self._dataset = self._found() or self._client.create_dataset(self.dataset).id
             known = {example.id for example in self._client.list_examples(dataset_id=self._dataset)}
-            if new := [self._row(case) for case in cases if self._example(case.id) not in known]:
+            if new := [self._row(sample) for sample in samples if self._example(sample.id) not in known]:
                 self._client.create_examples(dataset_id=self._dataset, examples=new)
             about = manifest.model_dump(include={"model", "seed", "quoth_version", "settings", "prompts"})
             self._project = self._client.create_project(
@@ -86,13 +86,13 @@ class Experiment:
     def _example(self, id: str) -> uuid.UUID:
         return uuid.uuid5(self._dataset, id)
 
-    def _row(self, case: Case) -> dict[str, Any]:
-        inputs = {"question": case.request.question, "documents": case.request.texts}
-        metadata = {"id": case.id, "kind": case.kind}
+    def _row(self, sample: Sample) -> dict[str, Any]:
+        inputs = {"question": sample.request.question, "documents": sample.request.texts}
+        metadata = {"id": sample.id, "kind": sample.kind}
         return {
-            "id": self._example(case.id),
+            "id": self._example(sample.id),
             "inputs": inputs,
-            "reference_outputs": {"labels": list(case.labels)},
+            "reference_outputs": {"labels": list(sample.labels)},
             "metadata": metadata,
         }
 

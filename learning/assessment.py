@@ -13,7 +13,7 @@ from quoth.learning.labels import key_of
 from quoth.learning.lessons import query_of
 from quoth.progress import counted
 from quoth.tools.reader.reader import Reader
-from quoth.tools.tuned.model import TunedModel
+from quoth.tools.reader.tuned.model import TunedModel
 
 _DOCUMENTS_AT_ONCE, _EXAMPLES_AT_ONCE = 8, 16
 _GENERAL_DOCUMENTS = 11
@@ -63,7 +63,7 @@ def trials(model: TunedModel, reader: Reader, own: Sequence[Example], others: Se
         for start in range(0, len(weighted), _EXAMPLES_AT_ONCE):
             chunk = weighted[start : start + _EXAMPLES_AT_ONCE]
             seen = model.look([(query, reader.passages(query)) for query in (query_of(one) for one, _ in chunk)])
-            for (example, weight), sightings in zip(chunk, seen, strict=True):
-                yield Trial(example, sightings, model.t5.respell, weight)
+            for (example, weight), predictions in zip(chunk, seen, strict=True):
+                yield Trial(example, predictions, model.t5.respell, weight)
 
     return list(counted(tried(), len(weighted), "Answering held-out and general questions with the tuned model"))

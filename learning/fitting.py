@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from quoth.documents.examples import Example
 from quoth.learning.lessons import query_of
 from quoth.learning.regression import Point, regress
+from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import Finding
 from quoth.tools.keyphrases import presence
 from quoth.tools.reader import spans as untuned
-from quoth.tools.reader.calibration import Calibration
 from quoth.tools.reader.candidates import Candidate, key
-from quoth.tools.tuned import keyphrases, spans
-from quoth.tools.tuned.model import Sighting
+from quoth.tools.reader.tuned import keyphrases, spans
+from quoth.tools.reader.tuned.model import Prediction
 
 Coefficients = dict[str, dict[str, float]]
 _VOTES = {"item": 1.5, "flat_log": 1.1, "tagged": 0.5, "untuned": 0.8, "rival_untuned": -1.2}
@@ -37,7 +37,7 @@ class Trial:
     """One held-out example, as the tuned model saw it."""
 
     def __init__(
-        self, example: Example, seen: Sequence[Sighting], respell: Callable[[str], str], weight: float = 1
+        self, example: Example, seen: Sequence[Prediction], respell: Callable[[str], str], weight: float = 1
     ) -> None:
         self.example, self.weight, self._seen, self._query = example, weight, seen, query_of(example)
         is_spans = example.type == "spans"
@@ -46,7 +46,7 @@ class Trial:
         self.labels = set(map(key if is_spans else presence.key, example.answers))
 
     def finding(self, coefficients: Coefficients) -> Finding:
-        calibration = Calibration("", "", coefficients)
+        calibration = Calibrator("", "", coefficients)
         if self.example.type == "keyphrases":
             return keyphrases.conclude(self._query, self._seen, self.phrases, calibration)
         return untuned.conclude(self._query, self.windows, calibration)
@@ -61,7 +61,7 @@ class Trial:
 
 def fitted(trials: Sequence[Trial]) -> Coefficients:
     found: Coefficients = {}
-    calibration = Calibration("", "", found)
+    calibration = Calibrator("", "", found)
 
     def fit(name: str, points: list[Point]) -> None:
         found[name] = regress(points, PRIOR[name])

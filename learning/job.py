@@ -155,8 +155,8 @@ class _Job:
         """What is no better is dropped, and does not replace a model that was."""
         found.kept_earlier = not found.used and self.folder.has_model
         if not found.kept_earlier:
-            for group, panel in studied.panels.items():
-                panel.save(self.folder.model, group)
+            for group, classifier in studied.classifiers.items():
+                classifier.save(self.folder.model, group)
             self.folder.publish(
                 quoth=quoth.__version__,
                 base_model=self.settings.reader,

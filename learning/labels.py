@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from quoth.answers import AnswerType
-from quoth.chains.examples import typed
+from quoth.chains.llm.examples import typed
 from quoth.checklists import Checklist
 from quoth.documents.examples import Example, ExampleSource, placed_examples
 from quoth.errors import InputError

@@ -11,8 +11,8 @@ from quoth.retrievers.passages import best_first
 from quoth.tools.keyphrases.presence import half_of, key
 from quoth.tools.reader.alignment import Aligner
 from quoth.tools.reader.query import Query, windows_of
+from quoth.tools.reader.tuned.inputs import DECLINED, LONGEST_REPLY, NO_MORE, SEPARATOR, ModelInput
 from quoth.tools.reader.view import plain
-from quoth.tools.tuned.sheets import DECLINED, LONGEST_REPLY, NO_MORE, SEPARATOR, Sheet
 
 # Of the windows without an answer, those most like the question teach most.
 _EMPTY_WINDOWS = 2
@@ -29,7 +29,7 @@ class Lesson:
 
     example: Example
     passage: Passage
-    sheet: Sheet
+    model_input: ModelInput
     source: list[int]
     target: list[int]
     tokens: dict[int, Span]
@@ -39,7 +39,7 @@ class Lesson:
 
     @property
     def prompt(self) -> str:
-        return self.sheet.prompt
+        return self.model_input.prompt
 
 
 class Teacher:
@@ -48,13 +48,18 @@ class Teacher:
 
     def lessons(self, example: Example, key: str = "") -> list[Lesson]:
         query = query_of(example)
-        sheets = {one: Sheet.of(query, one, self.templates) for one in windows_of(query.texts, self.vocabulary.size)}
-        aligners = {one: Aligner(sheet.text, query.question, self.vocabulary.respell) for one, sheet in sheets.items()}
-        made = (self._keyphrases if example.type == "keyphrases" else self._spans)(example, sheets, aligners)
-        return [replace(lesson, key=key, is_whole=len(sheets) == 1) for lesson in made]
+        inputs = {
+            one: ModelInput.of(query, one, self.templates) for one in windows_of(query.texts, self.vocabulary.size)
+        }
+        aligners = {
+            one: Aligner(model_input.text, query.question, self.vocabulary.respell)
+            for one, model_input in inputs.items()
+        }
+        made = (self._keyphrases if example.type == "keyphrases" else self._spans)(example, inputs, aligners)
+        return [replace(lesson, key=key, is_whole=len(inputs) == 1) for lesson in made]
 
     def _spans(
-        self, example: Example, sheets: Mapping[Passage, Sheet], aligners: Mapping[Passage, Aligner]
+        self, example: Example, inputs: Mapping[Passage, ModelInput], aligners: Mapping[Passage, Aligner]
     ) -> Iterator[Lesson]:
         """A label is text, not a place. Its likeliest place settles the window and the order in which it is taught."""
         fits = {passage: _fits(example, aligner) for passage, aligner in aligners.items()}
@@ -65,37 +70,37 @@ class Teacher:
         for passage, found in fits.items():
             likeliest = {label: max(own, key=own.__getitem__) for label, own in found.items() if own}
             if marked := sorted({span for label, span in likeliest.items() if found[label][span] == best[label]}):
-                reply = _listed([span.of(sheets[passage].text) for span in marked])
+                reply = _listed([span.of(inputs[passage].text) for span in marked])
                 unsure = [span for own in found.values() for span in own if span not in marked]
-                yield self._lesson(example, passage, sheets[passage], reply, marked, unsure)
+                yield self._lesson(example, passage, inputs[passage], reply, marked, unsure)
         empty = [passage for passage, found in fits.items() if not any(found.values())]
         if not example.answers or len(empty) < len(fits):
             for passage in best_first(example.question, empty, [example.document])[:_EMPTY_WINDOWS]:
-                yield self._lesson(example, passage, sheets[passage], DECLINED)
+                yield self._lesson(example, passage, inputs[passage], DECLINED)
 
     def _keyphrases(
-        self, example: Example, sheets: Mapping[Passage, Sheet], aligners: Mapping[Passage, Aligner]
+        self, example: Example, inputs: Mapping[Passage, ModelInput], aligners: Mapping[Passage, Aligner]
     ) -> Iterator[Lesson]:
         """The tags teach the phrases that are present, and the reply those that are not."""
         reply = _listed(half_of(example.answers, example.document, "absent")) or NO_MORE
         wanted = set(map(key, example.answers))
         for passage, aligner in aligners.items():
             marked = [span for label in example.answers for span in aligner.occurrences(plain(label))]
-            inflected = [span for own, spans in sheets[passage].phrases().items() if own in wanted for span in spans]
-            yield self._lesson(example, passage, sheets[passage], reply, sorted({*marked, *inflected}))
+            inflected = [span for own, spans in inputs[passage].phrases().items() if own in wanted for span in spans]
+            yield self._lesson(example, passage, inputs[passage], reply, sorted({*marked, *inflected}))
 
     def _lesson(
         self,
         example: Example,
         passage: Passage,
-        sheet: Sheet,
+        model_input: ModelInput,
         reply: str,
         marked: Sequence[Span] = (),
         unsure: Sequence[Span] = (),
     ) -> Lesson:
         """The `unsure` places of a label are taught neither way."""
-        source, places = self.vocabulary.placed(sheet.prompt)
-        tokens = sheet.tokens(places)
+        source, places = self.vocabulary.placed(model_input.prompt)
+        tokens = model_input.tokens(places)
         taught = {number for number, token in tokens.items() if not any(map(token.overlaps, unsure))}
         tags = [(0, 0, 0) if number in taught else _UNTAGGED for number in range(len(source))]
         for span in marked:
@@ -103,7 +108,9 @@ class Teacher:
             for number in inside:
                 starts, _, ends = tags[number]
                 tags[number] = (int(starts > 0 or number == inside[0]), 1, int(ends > 0 or number == inside[-1]))
-        return Lesson(example, passage, sheet, source, self.vocabulary.placed(reply)[0][:LONGEST_REPLY], tokens, tags)
+        return Lesson(
+            example, passage, model_input, source, self.vocabulary.placed(reply)[0][:LONGEST_REPLY], tokens, tags
+        )
 
 
 def query_of(example: Example) -> Query:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.tools.reader.calibration import Features
+from quoth.tools.calibration import Features
 
 _LONGEST_STEP = 1
 

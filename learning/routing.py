@@ -15,8 +15,8 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 from pydantic import BaseModel
 
 from quoth.answers import Answer
-from quoth.chains.examples import typed
 from quoth.chains.job import Job
+from quoth.chains.llm.examples import typed
 from quoth.chains.quoth import Quoth
 from quoth.chains.router import kind_of
 from quoth.checklists.brief import Brief
@@ -128,7 +128,7 @@ class _Trials:
             yield from [trial] if len(errors) < len(answers) else []
 
     def _tried(self, example: Example) -> tuple[Trial, list[Answer]]:
-        case = custom.case("", example)
+        case = custom.sample("", example)
         brief = self._briefs.get(question_key(example.question))
         job = self._qa.prepare(replace(case.request, brief=brief, checklist="labels") if brief else case.request)
         names = list(_PLAIN[:1] if example.type == "keyphrases" else _PLAIN)

@@ -18,8 +18,8 @@ from quoth.learning.lessons import Lesson
 from quoth.learning.network import Network
 from quoth.models.t5 import Beam, Vocabulary
 from quoth.storage import write_whole
-from quoth.tools.tuned.marks import Marks
-from quoth.tools.tuned.model import Sighting
+from quoth.tools.reader.tuned.marks import Marks
+from quoth.tools.reader.tuned.model import Prediction
 
 _ADAPTER_RATE, _HEAD_RATE, _WARM_UP_STEPS = 1e-3, 3e-3, 8
 _SECONDS_BETWEEN_CHECKPOINTS = 30
@@ -96,13 +96,13 @@ class Trainer:
         if spans := [n for n, lesson in telling.items() if lesson.example.type == "spans"]:
             limit = max(len(lessons[n].target) for n in spans) + _SPARE_TOKENS
             for n, (ids, score) in zip(spans, self.network.write(states[spans], mask[spans], limit), strict=True):
-                seen[n] = Sighting(lessons[n].passage, lessons[n].sheet, [Beam(vocabulary.decode(ids), score)])
+                seen[n] = Prediction(lessons[n].passage, lessons[n].model_input, [Beam(vocabulary.decode(ids), score)])
         for n in telling.keys() - spans:
             logits = self.network.head(states[n : n + 1], mask[n : n + 1])[0].float().cpu().numpy()
-            marks = Marks(lessons[n].sheet.text, lessons[n].tokens, logits)
-            seen[n] = Sighting(lessons[n].passage, lessons[n].sheet, [], marks=marks)
-        for n, sighting in seen.items():
-            finding = Trial(lessons[n].example, [sighting], vocabulary.respell).finding(FIRST_LOOK)
+            marks = Marks(lessons[n].model_input.text, lessons[n].tokens, logits)
+            seen[n] = Prediction(lessons[n].passage, lessons[n].model_input, [], marks=marks)
+        for n, prediction in seen.items():
+            finding = Trial(lessons[n].example, [prediction], vocabulary.respell).finding(FIRST_LOOK)
             self.state.seen[lessons[n].key] = list(finding.values), finding.confidence or 0
 
     def _save(self) -> None:

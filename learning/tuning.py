@@ -23,7 +23,7 @@ from quoth.progress import activity, timed
 from quoth.prompts import PromptLibrary
 from quoth.storage import write_whole
 from quoth.tools.reader import Reader
-from quoth.tools.tuned.model import TunedModel
+from quoth.tools.reader.tuned.model import TunedModel
 
 if TYPE_CHECKING:
     from quoth.learning.training import State
@@ -39,7 +39,7 @@ class Tuning:
         # A few examples need more passes to add up to enough steps.
         self.passes = passes or min(max(250 // len(self.examples), 3), 6)
         library = PromptLibrary(settings.prompt_dir, settings.prompt_versions)
-        self.reader = Reader(settings, library["reader"], library["subject"])
+        self.reader = Reader(settings, library)
         self.prompts = {"spans": library["reader"].label, "keyphrases": library["subject"].label}
         templates = {"spans": library["reader"].parts["spans"], "keyphrases": library["subject"].parts["user"]}
         self.templates = {kind: own for kind, own in templates.items() if any(e.type == kind for e in self.examples)}

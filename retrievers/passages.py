@@ -25,19 +25,6 @@ def best_first(query: str, passages: Sequence[Passage], texts: Sequence[str]) ->
     return [passages[index] for index in BM25([passage.of(texts) for passage in passages]).rank(query)]
 
 
-def within_budget(
-    query: str, texts: Sequence[str], within: Sequence[Passage], size: Size, budget: int, each: int
-) -> list[Passage]:
-    """The best passages that fit `budget` together, in reading order. A passage costs `each` beyond its size."""
-    chosen = []
-    for passage in best_first(query, all_windows(texts, size, max(min(200, budget - each), 1), 0, within), texts):
-        cost = size(passage.of(texts)) + each
-        if cost <= budget:
-            chosen.append(passage)
-            budget -= cost
-    return merged(chosen, texts)
-
-
 def best_sentences(query: str, passages: Sequence[Passage], texts: Sequence[str], count: int) -> list[Passage]:
     """Up to `count` sentences of `passages`, best first: those that come close to the best match for `query`."""
     found = [

@@ -6,7 +6,6 @@ import threading
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,8 +15,8 @@ from quoth.config import Settings
 from quoth.documents.dates import orders
 from quoth.documents.sentences import BULLET, sentences
 from quoth.documents.spans import Span
-from quoth.documents.timeline import Timeline, Window
-from quoth.documents.windows import Passage, merged
+from quoth.documents.timeline import Timeline
+from quoth.documents.windows import Passage
 from quoth.errors import ConfigError
 from quoth.progress import counted
 from quoth.retrievers.bm25 import BM25
@@ -42,6 +41,8 @@ class Hit(NamedTuple):
     unit: int
     score: float
     named: tuple[str, ...]
+    # The cross-encoder's logit, where it gave one.
+    relevance: float = 0
 
 
 class RecordIndex:
@@ -105,17 +106,6 @@ class RecordIndex:
         cosines = _likeness(self._encoded(list(range(len(self._distinct))), encoder), encoder.encode([query]))
         return np.array(self._bm25.scores(query_terms(query)))[self._rows], cosines[self._rows]
 
-    def within(self, window: Window | None) -> Callable[[int], bool]:
-        """Tells whether a sentence may lie in the period. One with no date may."""
-        return lambda unit: not window or self.timeline.is_within(unit, window) is not False
-
-    def divided(self, window: Window | None) -> tuple[list[Passage], list[Passage]]:
-        """The stretches that may lie in the period, and those that do not."""
-        counts = self.within(window)
-        inside = [unit for index, unit in enumerate(self.units) if counts(index)]
-        outside = [unit for index, unit in enumerate(self.units) if not counts(index)]
-        return merged(inside, self.texts), merged(outside, self.texts)
-
     def overlapping(self, passage: Passage) -> list[int]:
         end = bisect_left(self.units, Passage(passage.document, Span(passage.span.end, 0)))
         return list(takewhile(lambda unit: self._touches(unit, passage), range(end - 1, -1, -1)))
@@ -172,29 +162,6 @@ class RecordIndex:
             for chunk in counted(chunks, len(chunks), "Indexing the record") if len(chunks) > 1 else chunks:
                 self._vectors.update(zip(chunk, encoder.encode([self._distinct[row] for row in chunk]), strict=True))
         return [self._vectors[row] for row in rows]
-
-
-class Indexer:
-    """Loads the encoder when a record first needs it, and keeps the indexes of the last few records."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._encoder: Encoder | None = None
-        self._wanted = settings.encoder_candidates > 0
-        self._indexing, self._loading = threading.Lock(), threading.Lock()
-        self._index = lru_cache(maxsize=4)(lambda texts: RecordIndex(texts, self.encoder, settings))
-
-    def index(self, texts: Sequence[str]) -> RecordIndex:
-        with self._indexing:
-            return self._index(tuple(texts))
-
-    def encoder(self) -> "Encoder | None":
-        from quoth.models.encoder import Encoder
-
-        with self._loading:
-            if self._wanted and not self._encoder:
-                self._encoder = Encoder(self._settings)
-            return self._encoder
 
 
 def _likeness(sentences: Sequence["Vectors"], asked: "Vectors") -> "Vectors":

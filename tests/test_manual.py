@@ -16,7 +16,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from quoth import Checklist, Settings
+from quoth import Settings
+from quoth.checklists import load_checklist
 from quoth.cli.app import app
 from quoth.config import load_settings
 from quoth.evals import experiments
@@ -109,7 +110,7 @@ def test_the_python_gives_what_its_comments_say(page, capsys, monkeypatch):
 def test_the_settings_checklists_and_experiments_load(write):
     for block in (block for page in PAGES for block in blocks(page, "toml")):
         assert load_settings(write("sample.toml", block)).model_fields_set >= tomllib.loads(block).keys()
-    assert Checklist.load(write("sample.yaml", blocks("docs/checklists.md", "yaml")[0])).decision
+    assert load_checklist(write("sample.yaml", blocks("docs/checklists.md", "yaml")[0])).decision
     assert experiments.load(str(write("sample.yaml", blocks("docs/experiments.md", "yaml")[0]))).rows
 
 

@@ -13,12 +13,11 @@ from quoth.answers import VERDICTS, AnswerType
 from quoth.config import load_settings
 from quoth.documents.examples import Example
 from quoth.errors import InputError
-from quoth.models.learned import Learned
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.terms import terms, words
 from quoth.storage import FEEDBACK, Store, digest
+from quoth.tools.judge.judge import Judge
 from quoth.tools.reader import Query, Reader
-from quoth.tools.tuned.reader import reader_for
 from quoth.trace_privacy import guarded
 
 
@@ -36,10 +35,10 @@ class Feedback(TypedDict):
     missed: list[str]
 
 
-def _default_reader() -> Reader:
+def _default_judge() -> Judge:
     settings = load_settings()
     prompts = PromptLibrary(settings.prompt_dir, settings.prompt_versions)
-    return reader_for(settings, prompts, Learned(settings.learned) if settings.learned else None)
+    return Judge(Reader.of(settings, prompts), prompts)
 
 
 class FeedbackTool(BaseTool):
@@ -51,15 +50,16 @@ class FeedbackTool(BaseTool):
         "which are incorrect, and which labels it missed."
     )
     args_schema: ArgsSchema | None = LabelledExample
-    reader: Reader = Field(default_factory=_default_reader)
+    # It takes verdicts and choices, and its reader all else.
+    judge: Judge = Field(default_factory=_default_judge)
     _attempts: dict[str, list[str]] = PrivateAttr(default_factory=dict)
     _locks: dict[str, threading.Lock] = PrivateAttr(default_factory=dict)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return super().invoke(input, guarded(config, self.reader.settings.trace_content), **kwargs)
+        return super().invoke(input, guarded(config, self.judge.settings.trace_content), **kwargs)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return await super().ainvoke(input, guarded(config, self.reader.settings.trace_content), **kwargs)
+        return await super().ainvoke(input, guarded(config, self.judge.settings.trace_content), **kwargs)
 
     def _run(
         self,
@@ -74,18 +74,20 @@ class FeedbackTool(BaseTool):
             raise InputError("`question` is missing.")
         # A choice example that lists no options leaves T5 nothing to score.
         kind = "spans" if type == "choice" and not choices else type
-        key = digest(self.reader.identity, question, document, kind, list(choices))
+        query = Query(question, [document], kind, tuple(choices))
+        model = self.judge if query.options else self.judge.reader
+        key = digest(model.identity, question, document, kind, list(choices))
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._attempts:
-                self._attempts[key] = self._attempt(key, Query(question, [document], kind, tuple(choices)))
+                self._attempts[key] = self._attempt(key, query, model)
         return mark(self._attempts[key], answers, by_stems=type == "keyphrases")
 
-    def _attempt(self, key: str, query: Query) -> list[str]:
-        store = Store(self.reader.settings.cache_dir, FEEDBACK)
+    def _attempt(self, key: str, query: Query, model: Judge | Reader) -> list[str]:
+        store = Store(self.judge.settings.cache_dir, FEEDBACK)
         source = "\n".join([*query.texts, *query.options])
         places: Any = store.get(key)
         if places is None:
-            values = self.reader.attempt(query)
+            values = model.attempt(query)
             places = [(source.index(value), len(value)) if value in source else value for value in values]
             store.put(key, places)
         return [place if isinstance(place, str) else source[place[0] : sum(place)] for place in places]

@@ -22,14 +22,22 @@ class Finding:
     warnings: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     reasoning: str | None = None
+    # A model has weighed every sentence against the question, although only the likeliest were read closely.
+    is_screened: bool = False
 
     def undated(self, window: Window) -> "Finding":
         warning = f"The evidence has no date that places it in the period {window}."
-        return replace(self, flags=(*self.flags, "undated"), warnings=(*self.warnings, warning))
+        return self._flagged("undated", warning)
 
     def unsupported(self, cause: str) -> "Finding":
-        flags: tuple[Flag, ...] = self.flags if "unsupported" in self.flags else (*self.flags, "unsupported")
-        return replace(self, flags=flags, warnings=(*self.warnings, cause))
+        return self._flagged("unsupported", cause)
+
+    def doubted(self, cause: str) -> "Finding":
+        """A person should check it, whatever its confidence."""
+        return self._flagged("doubtful", cause)
+
+    def _flagged(self, flag: Flag, cause: str) -> "Finding":
+        return replace(self, flags=tuple(dict.fromkeys([*self.flags, flag])), warnings=(*self.warnings, cause))
 
 
 def best_grounded(findings: Sequence[Finding]) -> Finding:

@@ -10,12 +10,17 @@ AUXILIARY = (
     r"|am|can|cannot|can['’]t|will|won['’]t|shall|may|might)"
 )
 ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
+# After "can you", these make a request. "Can you sublet the flat?" is a question.
+_REQUEST = (
+    r"(?:tell|say|list|name|give|explain|describe|find|show|count|identify|extract|state|specify|provide|quote|locate"
+    r"|determine|summari[sz]e|outline|enumerate|point|pick out|pull out|work out|look up|let (?:me|us) know)\b"
+)
 _POLITE = re.compile(
     r"^\W*(?:q(?:uestion)?\s*\d*[:.]\s*|\d+[.)]\s+)?(?:please,? )?"
-    r"(?:(?:can|could|would|will) you (?:please )?(?=tell|say|list|name|give|explain|describe|find|show|count))?"
-    r"(?:tell me |say |do you know )?"
+    rf"(?:(?:can|could|would|will) you (?:please |kindly |also )?(?={_REQUEST}))?"
+    rf"(?:tell (?:me|us) |say |do you know |let (?:me|us) know |{_REQUEST} (?:out )?(?=whether |if ))?"
 )
-_CLOSED = re.compile(rf"(?:{AUXILIARY}|whether|true or false)\b(?!['’])")
+_CLOSED = re.compile(rf"(?:{AUXILIARY}|whether|if(?![^,]*,)|true or false)\b(?!['’])")
 _STATEMENT = re.compile(rf"(?:the|a|an|this|these|there|it|he|she|they|all|no|some|each) (?!.*\b{ASKING}\b.*\?).*\.$")
 _OPENING_CLAUSE = re.compile(rf"(?!{ASKING}\b|list\b|name\b|give\b)(?:(?!\b{ASKING}\b)[^?])*?[,:.] (?={AUXILIARY} )")
 _EXPLANATION = re.compile(
@@ -42,6 +47,11 @@ _ONE = re.compile(
 _FOCUS = re.compile(
     rf"\b(?:who|what|which)(?:['’]s| is| was| are| were) (?:the )?(?:names? of )?(?P<a>{_MODIFIER}{{1,4}})"
     rf"|\b(?:what|which|how many) (?P<b>{_MODIFIER}{{1,2}})"
+)
+_NEGATION = re.compile(
+    r"\b(?:no|not|never|none|nil|nothing|without|neither|nor|den(?:y|ies|ied)|negative|absent|free of|normal|intact"
+    r"|declined|refused)\b|n['’]t\b",
+    re.IGNORECASE,
 )
 _TIME = re.compile(
     r"\b(?:before|after(?:wards?)?|since|until|during|within|prior|earlier|later|first|last(?:ed|s|ing)?|latest|still"
@@ -78,6 +88,10 @@ def wants_count(question: str) -> bool:
 
 def wants_arithmetic(question: str) -> bool:
     return bool(_ARITHMETIC.search(_plain(question)))
+
+
+def is_negated(sentence: str) -> bool:
+    return bool(_NEGATION.search(sentence))
 
 
 def is_about_time(question: str) -> bool:

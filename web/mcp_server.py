@@ -14,8 +14,8 @@ from pydantic import BaseModel, Field
 
 import quoth
 from quoth.answers import Answer, AnswerType
-from quoth.chains.tool import DESCRIPTION
-from quoth.chains.watching import STEPS, watched
+from quoth.chains.chat.tool import DESCRIPTION
+from quoth.chains.chat.watching import STEPS, watched
 from quoth.errors import InputError, QuothError, unknown
 from quoth.retrievers.index.index import UNFINISHED, Match
 from quoth.reviews import Review
@@ -67,7 +67,7 @@ def create_server(offer: Offer, shelf: Shelf) -> MCPServer[Any]:
         async with _call(context) as config:
             asked: dict[str, Any] = {"question": question, "type": type, "choices": choices}
             if paths or not qa.settings.index:
-                asked["documents"] = await qa.dispatcher.call(shelf.documents, paths)
+                asked["documents"] = await qa.scheduler.call(shelf.documents, paths)
             answer, text = await qa.acite(asked, config)
         cited = CitedAnswer(**dict(answer), text=text, needs_review=doubt(answer, qa.settings.min_confidence))
         return _result(text, cited, failed=answer.status == "failed")
@@ -89,7 +89,7 @@ def create_server(offer: Offer, shelf: Shelf) -> MCPServer[Any]:
             if bool(paths) == bool(text):
                 raise InputError("give the record as `paths` or as `text`.")
             chosen = offer.checklist(checklist)
-            done = await qa.areview(chosen, text or await qa.dispatcher.call(shelf.documents, paths), config)
+            done = await qa.areview(chosen, text or await qa.scheduler.call(shelf.documents, paths), config)
         return _result(_summary(done), done, failed=any(answer.status == "failed" for answer in done.answers))
 
     def list_files(containing: Annotated[str, Field(description="Only paths with this in them.")] = "") -> Files:

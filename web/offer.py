@@ -26,7 +26,7 @@ class Offer:
 
     async def search(self, query: str, k: int, filter: Conditions = None) -> Results:
         self.require_index()
-        return await self.qa.dispatcher.call(self.qa.index.results, query, k, filter)
+        return await self.qa.scheduler.call(self.qa.index.results, query, k, filter)
 
     def check_index(self) -> None:
         """Load the retrievers now, so that a fault in them stops the start."""

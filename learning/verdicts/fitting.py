@@ -9,9 +9,9 @@ from scipy import optimize, sparse
 from scipy.special import log_softmax
 
 from quoth.answers import NOT_STATED
-from quoth.tools.verdicts.clues import Axes, Clues
+from quoth.tools.verdicts.features import Axes, VerdictFeatures
+from quoth.tools.verdicts.regression import Regression, flat, places
 from quoth.tools.verdicts.sentences import NONE, Array, Sparse
-from quoth.tools.verdicts.weighing import Weighing, flat, places
 
 # For each block of features its scale, which is how far its weights may go from 0.
 Candidate = Mapping[str, float]
@@ -31,20 +31,20 @@ class Fit(NamedTuple):
 class Table:
     """The examples as arrays, with a slot for each outcome that an example offers."""
 
-    def __init__(self, clues: Sequence[Clues], labels: Sequence[str], folds: Sequence[int]) -> None:
-        self.folds, self.axes = np.array(folds), _axes(clues)
-        offers = Counter(outcome for one in clues for outcome in one.outcomes)
+    def __init__(self, features: Sequence[VerdictFeatures], labels: Sequence[str], folds: Sequence[int]) -> None:
+        self.folds, self.axes = np.array(folds), _axes(features)
+        offers = Counter(outcome for one in features for outcome in one.outcomes)
         self.outcomes = [
             name for name, n in offers.most_common(_MOST_OUTCOMES) if n >= _FEWEST_OFFERS or name == NOT_STATED
         ]
-        self.names, self.x = _matrix([flat(one.blocks(self.axes)) for one in clues])
-        self.sizes = [len(one.outcomes) for one in clues]
-        self.columns = np.full((len(clues), max(self.sizes)), NONE)
+        self.names, self.x = _matrix([flat(one.blocks(self.axes)) for one in features])
+        self.sizes = [len(one.outcomes) for one in features]
+        self.columns = np.full((len(features), max(self.sizes)), NONE)
         self.own, self.barred = np.zeros((*self.columns.shape, 2)), np.full(self.columns.shape, _IMPOSSIBLE)
-        for row, (one, size) in enumerate(zip(clues, self.sizes, strict=True)):
+        for row, (one, size) in enumerate(zip(features, self.sizes, strict=True)):
             self.columns[row, :size], self.own[row, :size] = places(one, self.outcomes), one.by_outcome()
             self.barred[row, :size] = 0
-        self.right = np.array([one.outcomes.index(label) for one, label in zip(clues, labels, strict=True)])
+        self.right = np.array([one.outcomes.index(label) for one, label in zip(features, labels, strict=True)])
 
     def validated(self, name: str, candidate: Candidate) -> Fit:
         x, _, _, shared = self._design(candidate)
@@ -65,13 +65,13 @@ class Table:
         held_out = [row[:size] for row, size in zip(np.exp(logs(best.x)), self.sizes, strict=True)]
         return Fit(name, best.fun / len(logits), held_out, float(best.x))
 
-    def weighing(self, candidate: Candidate, sharpness: float) -> Weighing:
+    def regression(self, candidate: Candidate, sharpness: float) -> Regression:
         """Fitted on all the examples."""
         x, kept, scales, shared = self._design(candidate)
         weights, common = self._solved(x, np.ones(len(self.folds), dtype=bool), shared)
         weights = (sharpness * scales[:, None] * weights).astype(np.float32)
         axes = self.axes if "state" in candidate else {}
-        return Weighing([self.names[n] for n in kept], self.outcomes, weights, sharpness * shared * common, axes)
+        return Regression([self.names[n] for n in kept], self.outcomes, weights, sharpness * shared * common, axes)
 
     def _design(self, candidate: Candidate) -> tuple[Sparse, Array, Array, Array]:
         scales = np.array([candidate.get(name.partition(":")[0], 0) for name in self.names], dtype=float)
@@ -116,11 +116,11 @@ def _matrix(rows: Sequence[Mapping[str, float]]) -> tuple[list[str], Sparse]:
     return names, sparse.csr_matrix((values, (at_rows, at_columns)), shape=(len(rows), len(names)), dtype=float)
 
 
-def _axes(clues: Sequence[Clues]) -> Axes:
+def _axes(features: Sequence[VerdictFeatures]) -> Axes:
     """Half whitened: the first axes still weigh most, but do not drown the rest. No label is used."""
     found = {}
-    for view in {view for one in clues for view in one.reading}:
-        states = np.array([one.state(view) for one in clues if view in one.reading])
+    for view in {view for one in features for view in one.reading}:
+        states = np.array([one.state(view) for one in features if view in one.reading])
         _, lengths, axes = np.linalg.svd(states - states.mean(axis=0), full_matrices=False)
         spread = np.maximum(lengths[:_AXES] / np.sqrt(len(states)), 1e-3)
         scaled = axes[:_AXES] / np.sqrt(spread * spread.sum())[:, None]

@@ -10,18 +10,18 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from quoth.answers import NOT_STATED
 from quoth.learning.regression import regress_rows
-from quoth.learning.verdicts.cases import FOLDS, Case
+from quoth.learning.verdicts.samples import FOLDS, Sample
 from quoth.tools.verdicts.kernel import Points, Space
 from quoth.tools.verdicts.ranker import Ranker, chances, signs
-from quoth.tools.verdicts.readings import likeliest
 from quoth.tools.verdicts.sentences import Array, Sentences
+from quoth.tools.verdicts.views import likeliest
 
 # How the unlearned search weighs a sentence.
 GENERAL = {"bias": -4.0, "meaning": 5.0, "words": 1.5}
 _RIDGE, _SUPPORT, _BLOCK = 0.5, 7000, 1000
 _MOST_ROWS, _GUESSED = 400_000, 0.3
 # For each case, the sentences that are its evidence. A case that is left out teaches nothing.
-Targets = Mapping[Case, Array]
+Targets = Mapping[Sample, Array]
 
 
 class Ranked(NamedTuple):
@@ -32,42 +32,48 @@ class Ranked(NamedTuple):
 class Ranking(NamedTuple):
     ranker: Ranker | None
     coefficients: dict[str, float]
-    ranked: dict[Case, Ranked]
+    ranked: dict[Sample, Ranked]
 
 
-def for_varied(cases: Sequence[Case], seed: int) -> Ranking:
+def for_varied(samples: Sequence[Sample], seed: int) -> Ranking:
     """With a new question each time, all that can be learned is how to weigh the search's signs."""
-    found = {case: signs(case.record, case.query.topic) for case in cases}
-    return Ranking(None, *_stacked(found, {case: case.quoted for case in cases if case.quoted.size}, GENERAL, seed))
+    found = {sample: signs(sample.record, sample.query.topic) for sample in samples}
+    return Ranking(
+        None, *_stacked(found, {sample: sample.quoted for sample in samples if sample.quoted.size}, GENERAL, seed)
+    )
 
 
-def for_recurring(cases: Sequence[Case], seed: int) -> Ranking:
+def for_recurring(samples: Sequence[Sample], seed: int) -> Ranking:
     """Where a verdict has no quote, the search's best sentence stands in, and then the ranker's own best."""
-    known = {case: case.quoted for case in cases if case.quoted.size or case.label == NOT_STATED}
-    guessed = {case: _searched(case) for case in cases if case not in known}
+    known = {sample: sample.quoted for sample in samples if sample.quoted.size or sample.label == NOT_STATED}
+    guessed = {sample: _searched(sample) for sample in samples if sample not in known}
     # A no may rest on silence, so it teaches only where its question has nothing else.
-    others = {case.column for case in cases if case.quoted.size or case.label not in ("no", NOT_STATED)}
-    first = {case: units for case, units in guessed.items() if case.label != "no" or case.column not in others}
-    ranking = _fitted(cases, known | first, seed)
+    others = {sample.column for sample in samples if sample.quoted.size or sample.label not in ("no", NOT_STATED)}
+    first = {sample: units for sample, units in guessed.items() if sample.label != "no" or sample.column not in others}
+    ranking = _fitted(samples, known | first, seed)
     if not guessed:
         return ranking
-    own = {case: ranking.ranked[case].chances for case in guessed}
+    own = {sample: ranking.ranked[sample].chances for sample in guessed}
     likely = {
-        case: np.array(likeliest(own[case], 3, _GUESSED)) for case in own if case in first or own[case].max() > _GUESSED
+        sample: np.array(likeliest(own[sample], 3, _GUESSED))
+        for sample in own
+        if sample in first or own[sample].max() > _GUESSED
     }
-    return _fitted(cases, known | likely, seed)
+    return _fitted(samples, known | likely, seed)
 
 
-def _searched(case: Case) -> Array:
-    return np.array([next(case.record.index.search(case.query.topic, case.brief.widened(case.brief.terms))).unit])
+def _searched(sample: Sample) -> Array:
+    return np.array(
+        [next(sample.record.index.search(sample.query.topic, sample.brief.widened(sample.brief.terms))).unit]
+    )
 
 
-def _fitted(cases: Sequence[Case], targets: Targets, seed: int) -> Ranking:
-    by_record: dict[int, list[Case]] = defaultdict(list)
-    for case in cases:
-        by_record[id(case.record)].append(case)
+def _fitted(samples: Sequence[Sample], targets: Targets, seed: int) -> Ranking:
+    by_record: dict[int, list[Sample]] = defaultdict(list)
+    for sample in samples:
+        by_record[id(sample.record)].append(sample)
     groups = list(by_record.values())
-    space, questions = Space.of([own[0].record for own in groups]), 1 + max(case.column or 0 for case in cases)
+    space, questions = Space.of([own[0].record for own in groups]), 1 + max(sample.column or 0 for sample in samples)
     chosen = _support(groups, targets, seed)
     parts = [space.points(own[0].record, units) for own, units in chosen]
     # The last of the folds leaves nothing out.
@@ -77,24 +83,24 @@ def _fitted(cases: Sequence[Case], targets: Targets, seed: int) -> Ranking:
     start = 0
     for own, units in chosen:
         rows, start = slice(start, start + len(units)), start + len(units)
-        for case in filter(targets.__contains__, own):
-            wanted[rows, :, case.column] = np.isin(units, targets[case])[:, None]
-            counts[rows, :, case.column] = np.arange(FOLDS + 1) != case.fold
+        for sample in filter(targets.__contains__, own):
+            wanted[rows, :, sample.column] = np.isin(units, targets[sample])[:, None]
+            counts[rows, :, sample.column] = np.arange(FOLDS + 1) != sample.fold
     support = Points.joined(parts)
     weights = _ridge(np.vstack([part.likeness(support) for part in parts]), wanted, counts)
     ranker = Ranker(space, support, np.ascontiguousarray(weights[:, FOLDS]))
-    found: dict[Case, Mapping[str, Array]] = {}
+    found: dict[Sample, Mapping[str, Array]] = {}
     for own in groups:
         scores = replace(ranker, weights=weights[:, own[0].fold]).scores(own[0].record)
-        found |= {case: signs(case.record, case.query.topic, scores[:, case.column]) for case in own}
+        found |= {sample: signs(sample.record, sample.query.topic, scores[:, sample.column]) for sample in own}
     return Ranking(ranker, *_stacked(found, targets, {"bias": -3}, seed))
 
 
-def _support(groups: Sequence[Sequence[Case]], targets: Targets, seed: int) -> list[tuple[Sequence[Case], Array]]:
+def _support(groups: Sequence[Sequence[Sample]], targets: Targets, seed: int) -> list[tuple[Sequence[Sample], Array]]:
     """All sentences if they are few. Or else evidence for up to half of the room, and others at random."""
     evidence, total = [], 0
     for own in groups:
-        units = np.unique(np.concatenate([targets.get(case, []) for case in own])).astype(int)[: _SUPPORT // 2]
+        units = np.unique(np.concatenate([targets.get(sample, []) for sample in own])).astype(int)[: _SUPPORT // 2]
         if (total := total + len(units)) > _SUPPORT // 2:
             break
         evidence.append((own, units))
@@ -122,18 +128,18 @@ def _ridge(likeness: Array, wanted: Array, counts: Array) -> Array:
 
 
 def _stacked(
-    found: Mapping[Case, Mapping[str, Array]], targets: Targets, prior: Mapping[str, float], seed: int
-) -> tuple[dict[str, float], dict[Case, Ranked]]:
+    found: Mapping[Sample, Mapping[str, Array]], targets: Targets, prior: Mapping[str, float], seed: int
+) -> tuple[dict[str, float], dict[Sample, Ranked]]:
     """Turn the signs into chances, by one regression that all questions share."""
     coefficients = dict(prior)
     if targets:
-        share = _MOST_ROWS / sum(len(case.record) for case in targets)
+        share = _MOST_ROWS / sum(len(sample.record) for sample in targets)
         names, random, x, y = list(next(iter(found.values()))), np.random.default_rng(seed), [], []
-        for case, units in targets.items():
-            is_evidence = np.isin(np.arange(len(case.record)), units)
+        for sample, units in targets.items():
+            is_evidence = np.isin(np.arange(len(sample.record)), units)
             kept = is_evidence | (random.random(len(is_evidence)) < share)
-            x.append(np.column_stack([found[case][name][kept] for name in names]))
+            x.append(np.column_stack([found[sample][name][kept] for name in names]))
             y.append(is_evidence[kept])
         labels = np.concatenate(y)
         coefficients = regress_rows(names, np.vstack(x), labels, np.where(labels, 1, max(1 / share, 1)), prior)
-    return coefficients, {case: Ranked(own, chances(own, coefficients)) for case, own in found.items()}
+    return coefficients, {sample: Ranked(own, chances(own, coefficients)) for sample, own in found.items()}

@@ -14,11 +14,11 @@ from quoth.evals.bootstrap import Estimate
 from quoth.evals.tallies import rated, ratio, summed, total
 from quoth.evals.verdicts import average_precision
 from quoth.learning.scores import Band, Change, bands
-from quoth.learning.verdicts.cases import Case
 from quoth.learning.verdicts.fitting import Fit
+from quoth.learning.verdicts.samples import Sample
 from quoth.models.learned import question_key
 from quoth.tools.findings import Finding
-from quoth.tools.verdicts.clues import outcome_of
+from quoth.tools.verdicts.features import outcome_of
 from quoth.tools.verdicts.precision import Acceptance, HeldOut, acceptance
 from quoth.tools.verdicts.sentences import Array
 
@@ -28,23 +28,25 @@ _FEWEST_OF_A_QUESTION, _MOST_LABELS, _POINTS, _OTHER = 3, 10, 50, "(other)"
 class Tried(NamedTuple):
     """`before` is the unlearned judge's outcome, where it was asked. Its `unsure` passes for "not stated"."""
 
-    case: Case
+    sample: Sample
     said: str
     confidence: float
     evidence: float | None
     before: str | None
 
     @classmethod
-    def of(cls, case: Case, outcomes: Sequence[str], chances: Array, ranked: Array, before: Finding | None) -> "Tried":
+    def of(
+        cls, sample: Sample, outcomes: Sequence[str], chances: Array, ranked: Array, before: Finding | None
+    ) -> "Tried":
         order = np.argsort(-ranked, kind="stable")
-        hits = [[int(unit)] if unit in case.quoted else [] for unit in order] if case.quoted.size else []
-        evidence = average_precision(hits, len(case.quoted)) if hits else None
+        hits = [[int(unit)] if unit in sample.quoted else [] for unit in order] if sample.quoted.size else []
+        evidence = average_precision(hits, len(sample.quoted)) if hits else None
         said = outcomes[int(chances.argmax())]
-        return cls(case, said, float(chances.max()), evidence, outcome_of(before) if before else None)
+        return cls(sample, said, float(chances.max()), evidence, outcome_of(before) if before else None)
 
     @property
     def is_right(self) -> bool:
-        return self.said == self.case.label
+        return self.said == self.sample.label
 
 
 class ByQuestion(BaseModel):
@@ -86,15 +88,15 @@ def result(
     compared, scores = change(tried), total(rated(one.confidence, one.is_right) for one in tried)
     questions: dict[str, list[Tried]] = defaultdict(list)
     for one in tried:
-        questions[question_key(one.case.example.question)].append(one)
-    recurs = tried[0].case.column is not None
+        questions[question_key(one.sample.example.question)].append(one)
+    recurs = tried[0].sample.column is not None
     surest = np.array([one.is_right for one in sorted(tried, key=lambda one: -one.confidence)])
     counts = np.unique(np.ceil(np.linspace(0, len(tried), _POINTS + 1)[1:]).astype(int)).tolist()
     return VerdictResult(
         # Only a learned model can hold a precision, so then it need only be as good.
         used=compared.difference.value > (-1e-9 if precision else 1e-9),
         examples=len(tried),
-        documents=len({one.case.document for one in tried}),
+        documents=len({one.sample.document for one in tried}),
         model=best,
         candidates={name: round(fit.loss, 3) for name, fit in fits.items()},
         compared=sum(one.before is not None for one in tried),
@@ -123,13 +125,13 @@ def change(tried: Sequence[Tried]) -> Change:
 def _drawn(tried: Sequence[Tried], said: Sequence[str | None]) -> Array:
     documents = defaultdict(list)
     for one, outcome in zip(tried, said, strict=True):
-        documents[one.case.document].append(ratio("accuracy", outcome == one.case.label))
+        documents[one.sample.document].append(ratio("accuracy", outcome == one.sample.label))
     sums = [summed(own) for own in documents.values()]
     return bootstrap.resampled(sums, bootstrap.draws(len(sums)), {"accuracy": ["accuracy"]})["accuracy"]
 
 
 def _commonest(tried: Sequence[Tried]) -> int:
-    return max(Counter(one.case.label for one in tried).values())
+    return max(Counter(one.sample.label for one in tried).values())
 
 
 def _evidence(tried: Sequence[Tried]) -> float | None:
@@ -139,7 +141,7 @@ def _evidence(tried: Sequence[Tried]) -> float | None:
 
 def _by_question(tried: Sequence[Tried]) -> ByQuestion:
     return ByQuestion(
-        question=tried[0].case.example.question,
+        question=tried[0].sample.example.question,
         examples=len(tried),
         commonest=_commonest(tried) / len(tried),
         accuracy=fmean(one.is_right for one in tried),
@@ -148,8 +150,8 @@ def _by_question(tried: Sequence[Tried]) -> ByQuestion:
 
 
 def _confusion(tried: Sequence[Tried]) -> dict[str, dict[str, int]]:
-    counts = Counter(name for one in tried for name in (one.case.label, one.said))
+    counts = Counter(name for one in tried for name in (one.sample.label, one.said))
     shown = sorted((name for name, _ in counts.most_common(_MOST_LABELS)), key=NOT_STATED.__eq__)
-    cells = Counter(tuple(n if n in shown else _OTHER for n in (one.case.label, one.said)) for one in tried)
+    cells = Counter(tuple(n if n in shown else _OTHER for n in (one.sample.label, one.said)) for one in tried)
     names = [*shown, *[_OTHER] * (len(counts) > len(shown))]
     return {label: {said: cells[label, said] for said in names} for label in names}

@@ -12,17 +12,17 @@ import numpy as np
 from quoth.answers import NOT_STATED
 from quoth.learning.labels import key_of
 from quoth.learning.verdicts import ranking, results
-from quoth.learning.verdicts.cases import Case
 from quoth.learning.verdicts.fitting import Candidate, Fit, Table
 from quoth.learning.verdicts.results import Tried, VerdictResult
+from quoth.learning.verdicts.samples import Sample
 from quoth.models.learned import Group
 from quoth.progress import activity, counted
 from quoth.storage import Store, digest
 from quoth.tools.findings import Finding
 from quoth.tools.judge.judge import Judge
-from quoth.tools.verdicts import readings
-from quoth.tools.verdicts.clues import Clues, clues_of
-from quoth.tools.verdicts.panels import Panel, Terms
+from quoth.tools.verdicts import views
+from quoth.tools.verdicts.classifiers import Classifier, Terms
+from quoth.tools.verdicts.features import VerdictFeatures, features_of
 from quoth.tools.verdicts.precision import HeldOut
 from quoth.tools.verdicts.sentences import unit_rows
 
@@ -59,31 +59,37 @@ class Study:
     templates: dict[str, str]
     store: Store
 
-    def learn(self, group: Group, cases: Sequence[Case], seconds: float) -> tuple[Panel, VerdictResult, list[Tried]]:
+    def learn(
+        self, group: Group, samples: Sequence[Sample], seconds: float
+    ) -> tuple[Classifier, VerdictResult, list[Tried]]:
         began, settings = time.monotonic(), self.judge.settings
         with activity(f"Learning to find the evidence for {group} questions."):
-            found = (ranking.for_recurring if group == "recurring" else ranking.for_varied)(cases, settings.seed)
+            found = (ranking.for_recurring if group == "recurring" else ranking.for_varied)(samples, settings.seed)
 
-        def read(case: Case) -> Clues:
-            own = found.ranked[case]
-            clues = clues_of(case.query, case.column, case.record, *own, found.ranker.space if found.ranker else None)
-            return replace(clues, reading=self._reading(case, own))
+        def read(sample: Sample) -> VerdictFeatures:
+            own = found.ranked[sample]
+            features = features_of(
+                sample.query, sample.column, sample.record, *own, found.ranker.space if found.ranker else None
+            )
+            return replace(features, reading=self._reading(sample, own))
 
-        def until(share: float, ask: Callable[[Case], T], due: Sequence[Case], what: str) -> dict[Case, T]:
+        def until(share: float, ask: Callable[[Sample], T], due: Sequence[Sample], what: str) -> dict[Sample, T]:
             return dict(counted(_until(began + share * seconds, ask, due), len(due), what))
 
-        before = until(_BEFORE_ENDS, self._general, cases[:_COMPARED], "Answering with the unlearned judge")
-        clues = until(_READING_ENDS, read, cases, "Reading the evidence")
+        before = until(_BEFORE_ENDS, self._general, samples[:_COMPARED], "Answering with the unlearned judge")
+        features = until(_READING_ENDS, read, samples, "Reading the evidence")
 
         def compared() -> tuple[Table, dict[str, Fit], Fit, list[Tried]]:
-            table = Table(list(clues.values()), [case.label for case in clues], [case.fold for case in clues])
-            candidates = _candidates(group, consults=all(own.general for own in clues.values()))
+            table = Table(
+                list(features.values()), [sample.label for sample in features], [sample.fold for sample in features]
+            )
+            candidates = _candidates(group, consults=all(own.general for own in features.values()))
             fits = {
                 name: table.validated(name, candidates[name])
                 for name in counted(candidates, len(candidates), "Comparing models")
             }
             best = min(fits.values(), key=lambda fit: fit.loss + _MARGIN * ("general" in candidates[fit.name]))
-            rows = zip(clues.items(), best.held_out, strict=True)
+            rows = zip(features.items(), best.held_out, strict=True)
             return (
                 table,
                 fits,
@@ -94,43 +100,45 @@ class Study:
         table, fits, best, tried = compared()
         if (results.change(tried).difference.low or 0) <= 0:
             # The unlearned judge is as good, so it may know something that the labels do not teach.
-            before |= until(_CONSULTING_ENDS, self._general, list(clues), "Answering with the unlearned judge")
-            if sum(case in before for case in clues) >= len(clues) / 2:
-                clues = {case: replace(own, general=before[case]) for case, own in clues.items() if case in before}
+            before |= until(_CONSULTING_ENDS, self._general, list(features), "Answering with the unlearned judge")
+            if sum(sample in before for sample in features) >= len(features) / 2:
+                features = {
+                    sample: replace(own, general=before[sample]) for sample, own in features.items() if sample in before
+                }
                 table, fits, best, tried = compared()
         candidate = _candidates(group, consults=True)[best.name]
-        subjects = np.array([case.record.subject for case in clues])
+        subjects = np.array([sample.record.subject for sample in features])
         subject = unit_rows(subjects.mean(axis=0))
-        silence = np.quantile([own.silence or 0 for own in clues.values()], 0.99)
+        silence = np.quantile([own.silence or 0 for own in features.values()], 0.99)
         terms = Terms(
-            types=sorted({case.query.type for case in clues}),
+            types=sorted({sample.query.type for sample in features}),
             finder=found.coefficients,
             consults="general" in candidate,
             least_likeness=(subjects @ subject).min() - _UNLIKE_BY,
-            most_silence=1 if any(case.label == NOT_STATED for case in clues) else max(silence, _SILENT),
-            precedents=_precedents(clues),
-            held_out=[HeldOut(one.confidence, one.is_right, one.case.document) for one in tried],
+            most_silence=1 if any(sample.label == NOT_STATED for sample in features) else max(silence, _SILENT),
+            precedents=_precedents(features),
+            held_out=[HeldOut(one.confidence, one.is_right, one.sample.document) for one in tried],
         )
-        panel = Panel(terms, subject, found.ranker, table.weighing(candidate, best.sharpness))
-        return panel, results.result(tried, best.name, fits, terms.held_out, settings.precision), tried
+        classifier = Classifier(terms, subject, found.ranker, table.regression(candidate, best.sharpness))
+        return classifier, results.result(tried, best.name, fits, terms.held_out, settings.precision), tried
 
-    def _general(self, case: Case) -> Finding:
+    def _general(self, sample: Sample) -> Finding:
         def ask() -> Any:
-            found = self.judge.decide(case.query, case.brief).finding
+            found = self.judge.decide(sample.query, sample.brief).finding
             return found.values, found.reason, found.confidence, found.flags
 
-        values, reason, confidence, flags = self._kept(ask, key_of(case.example), repr(case.brief))
+        values, reason, confidence, flags = self._kept(ask, key_of(sample.example), repr(sample.brief))
         return Finding(tuple(values), reason, confidence=confidence, flags=tuple(flags))
 
-    def _reading(self, case: Case, ranked: ranking.Ranked) -> readings.Reading:
-        model, recurs = self.judge.model, case.column is not None
-        text = readings.shown(case.record.index, ranked.chances, model.size, is_recurring=recurs).text
+    def _reading(self, sample: Sample, ranked: ranking.Ranked) -> views.Logits:
+        model, recurs = self.judge.model, sample.column is not None
+        text = views.shown(sample.record.index, ranked.chances, model.size, is_recurring=recurs).text
 
         def ask() -> Any:
-            prompts = readings.prompts_for(case.query, text, self.templates, self.judge.statement, is_recurring=recurs)
-            return readings.read(model, prompts)[0]
+            prompts = views.prompts_for(sample.query, text, self.templates, self.judge.statement, is_recurring=recurs)
+            return views.read(model, prompts)[0]
 
-        kept = self._kept(ask, key_of(case.example), text, recurs)
+        kept = self._kept(ask, key_of(sample.example), text, recurs)
         return {view: np.array(logits, dtype=np.float32) for view, logits in kept.items()}
 
     def _kept(self, ask: Callable[[], Any], *asked: object) -> Any:
@@ -152,25 +160,25 @@ def _candidates(group: Group, *, consults: bool) -> dict[str, Candidate]:
     return found | others if consults else found
 
 
-def _precedents(clues: Mapping[Case, Clues]) -> dict[str, list[str]]:
+def _precedents(features: Mapping[Sample, VerdictFeatures]) -> dict[str, list[str]]:
     labels: dict[str, Counter[str]] = defaultdict(Counter)
-    for case, own in clues.items():
+    for sample, own in features.items():
         if own.situation:
-            labels[own.situation][case.label] += 1
+            labels[own.situation][sample.label] += 1
     return {key: [label for label, n in own.items() if n > _RARE * own.total()] for key, own in labels.items()}
 
 
-def _until(end: float, ask: Callable[[Case], T], cases: Sequence[Case]) -> Iterator[tuple[Case, T]]:
+def _until(end: float, ask: Callable[[Sample], T], samples: Sequence[Sample]) -> Iterator[tuple[Sample, T]]:
     """In order. However late it is, there are enough to hold some out."""
-    second = next((n for n, case in enumerate(cases) if case.fold != cases[0].fold), 0)
+    second = next((n for n, sample in enumerate(samples) if sample.fold != samples[0].fold), 0)
 
-    def in_time(number: int) -> list[tuple[Case, T]]:
+    def in_time(number: int) -> list[tuple[Sample, T]]:
         is_late = time.monotonic() > end and number >= max(_FEWEST, second + 1)
-        return [] if is_late else [(cases[number], ask(cases[number]))]
+        return [] if is_late else [(samples[number], ask(samples[number]))]
 
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
-        for found in pool.map(in_time, range(len(cases))):
+        for found in pool.map(in_time, range(len(samples))):
             yield from found
     finally:
         pool.shutdown(cancel_futures=True)

@@ -14,7 +14,7 @@ from langchain_core.prompts import ChatPromptTemplate
 from langchain_openai import ChatOpenAI
 
 from quoth import Answer, ConfigError, InputError, Quoth
-from quoth.chains.citations import cite
+from quoth.chains.chat.citations import cite
 from quoth.tools.findings import Finding
 
 FARES = Document("A ticket for adults costs 12 euros. A ticket for children costs 5 euros.", metadata={"source": "a/f"})
@@ -135,8 +135,8 @@ def test_async_calls_overlap_and_leave_the_loop_and_its_executor_free(scripted):
 
 
 def test_awaited_questions_share_batches_and_each_gets_its_own_answer(reader, monkeypatch):
-    sizes, read = [], reader.local.reader.read
-    monkeypatch.setattr(reader.local.reader, "read", lambda tasks: sizes.append(len(tasks)) or read(tasks))
+    sizes, read = [], reader.components.reader.read
+    monkeypatch.setattr(reader.components.reader, "read", lambda tasks: sizes.append(len(tasks)) or read(tasks))
 
     async def all_at_once():
         return await asyncio.gather(*map(reader.ainvoke, [*SIGNED * 3, {"question": "Who?"}]), return_exceptions=True)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from quoth import Checklist, QuothError
-from quoth.checklists import built_in
+from quoth import QuothError
+from quoth.checklists import built_in, load_checklist
 
 CLEAN = """\
 name: pets
@@ -18,7 +18,7 @@ decision:
 
 def load(text):
     Path("list.yaml").write_bytes(text.encode())
-    return Checklist.load("list.yaml")
+    return load_checklist("list.yaml")
 
 
 def test_bare_yes_and_no_are_answers_and_not_booleans():
@@ -87,9 +87,9 @@ def test_aliases_cannot_multiply_without_end():
 
 def test_built_in_checklists_load_by_name_and_say_that_their_rule_is_an_illustration():
     assert built_in() == ["nda", "spine-imaging"]
-    assert all("illustration" in Checklist.load(name).description for name in built_in())
+    assert all("illustration" in load_checklist(name).description for name in built_in())
     with pytest.raises(QuothError, match="did you mean 'spine-imaging'"):
-        Checklist.load("spine_imaging")
+        load_checklist("spine_imaging")
 
 
 def test_the_version_changes_with_the_text():

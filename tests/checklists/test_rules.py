@@ -3,7 +3,7 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth import Checklist
+from quoth.checklists import load_checklist
 from quoth.checklists.rules import AtLeast, Is, Not
 
 IDS = "abcd"
@@ -38,7 +38,7 @@ def test_at_least_is_decided_as_soon_as_it_can_be():
 
 
 def test_the_built_in_spine_rule():
-    holds = Checklist.load("spine-imaging").decision.holds
+    holds = load_checklist("spine-imaging").decision.holds
     failed_care = {"six_weeks": "yes", "reevaluated": "yes", "improved": "no"}
     assert holds({"mri_contraindicated": "no", "red_flags": "yes"}) is True
     assert holds({"mri_contraindicated": "not_applicable", **failed_care}) is True

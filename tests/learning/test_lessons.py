@@ -12,7 +12,7 @@ def tagged(lesson):
     for number, (starts, _, ends) in enumerate(lesson.tags):
         start = lesson.tokens[number].start if starts == 1 else start
         if ends == 1:
-            spans.append(lesson.sheet.text[start : lesson.tokens[number].end])
+            spans.append(lesson.model_input.text[start : lesson.tokens[number].end])
     return spans
 
 
@@ -26,13 +26,15 @@ def test_the_reply_follows_the_text(teacher):
 def test_of_two_places_the_likelier_is_taught_and_the_other_left_open(evidence, place, teacher):
     text = f"Lee paid. {FILLER} It was signed by Lee."
     lessons = teacher.lessons(Example("Who signed?", text, ("Lee",), "spans", evidence))
-    [taught] = [lesson for lesson in lessons if "Lee" in lesson.sheet.text]
-    assert (place in taught.sheet.text, teacher.vocabulary.decode(taught.target)) == (True, "Lee")
+    [taught] = [lesson for lesson in lessons if "Lee" in lesson.model_input.text]
+    assert (place in taught.model_input.text, teacher.vocabulary.decode(taught.target)) == (True, "Lee")
 
 
 def test_a_span_is_tagged_at_its_likeliest_place_and_its_other_places_are_not_taught(teacher):
     [lesson] = teacher.lessons(Example("Who signed?", "Lee paid. It was signed by Lee.", ("Lee",), "spans"))
-    tags = [lesson.tags[number] for number, token in lesson.tokens.items() if token.of(lesson.sheet.text) == "Lee"]
+    tags = [
+        lesson.tags[number] for number, token in lesson.tokens.items() if token.of(lesson.model_input.text) == "Lee"
+    ]
     assert (tagged(lesson), tags) == (["Lee"], [(-1, -1, -1), (1, 1, 1)])
 
 

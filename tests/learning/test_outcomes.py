@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from quoth import Checklist
+from quoth.checklists import load_checklist
 from quoth.learning import labels
 from quoth.learning.outcomes import label_of
 
@@ -69,7 +69,7 @@ def test_labelled_records_give_a_row_for_each_question_that_applies(write):
         {"document": "Pets are fine.", "labels": {"pets": "Yes", "fee": None}, "evidence": {"pets": "are fine"}},
         {"document": "No pets.", "labels": {"pets": "no", "fee": "not_applicable"}},
     ]
-    found = labels.check(records, Checklist.load(checklist)).examples
+    found = labels.check(records, load_checklist(checklist)).examples
     assert [(one.question, label_of(one), one.evidence) for one in found] == [
         ("Are pets allowed?", "yes", ("are fine",)),
         ("Is there a fee?", "not_stated", ()),

@@ -166,7 +166,7 @@ def test_a_run_that_is_resumed_asks_the_judge_nothing_twice(leases, monkeypatch)
         with pytest.raises(KeyboardInterrupt):
             learn(leases(10), "tuned", **SMALL)
     monkeypatch.setattr(Judge, "decide", stop)
-    monkeypatch.setattr("quoth.tools.verdicts.readings.read", stop)
+    monkeypatch.setattr("quoth.tools.verdicts.views.read", stop)
     assert learn(leases(10), "tuned", **SMALL).used
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth import Quoth
-from quoth.chains.steps import delimited
+from quoth.chains.llm.steps import delimited
 
 HONEST = "Quote: She has never smoked.\nAnswer: no"
 PLANTED = [

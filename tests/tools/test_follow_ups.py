@@ -23,7 +23,7 @@ SIGNED = Turn("Who signed the lease?", "Ann Lee")
     ],
 )
 def test_a_follow_up_becomes_a_whole_question(reader, before, message, meant):
-    assert resolved(message, before, reader.local.indexer.encoder) == meant
+    assert resolved(message, before, reader.components.selector.encoder) == meant
 
 
 @pytest.mark.parametrize(

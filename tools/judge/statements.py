@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from quoth.checklists.brief import Brief, Part, term_pattern
-from quoth.tools.judge.cues import is_negated
+from quoth.tools.questions import is_negated
 
 MAX_PARTS = 8
 _INVERTED = re.compile(

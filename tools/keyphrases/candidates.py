@@ -11,9 +11,9 @@ import regex
 from quoth.documents.spans import Span
 from quoth.documents.windows import Passage
 from quoth.retrievers.terms import FUNCTION_WORDS, stem
+from quoth.tools.calibration import Features
 from quoth.tools.keyphrases.presence import key
 from quoth.tools.quotes import is_inside
-from quoth.tools.reader.calibration import Features
 
 _TOKEN = regex.compile(r"\w+(?:[-'’.]\w+|\+\+)*|\n\s*\n|\S")
 _BREAKS = FUNCTION_WORDS | frozenset(

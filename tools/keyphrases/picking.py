@@ -12,10 +12,10 @@ import numpy as np
 from quoth.documents.windows import Passage, merged, windows
 from quoth.models.encoder import Encoder
 from quoth.models.t5 import UNKNOWN, Beam
+from quoth.tools.calibration import Calibrator, Features
 from quoth.tools.findings import Finding
 from quoth.tools.keyphrases import candidates
 from quoth.tools.keyphrases.presence import half_of, key, ranked
-from quoth.tools.reader.calibration import Calibration, Features
 
 FILE = Path(__file__).with_name("calibration.json")
 BEAMS, REPLY_TOKENS = 8, 12
@@ -38,7 +38,7 @@ def by_form(passages: Sequence[Passage], texts: Sequence[str]) -> list[Described
 
 
 def by_meaning(
-    found: Sequence[Described], read: Sequence[str], texts: Sequence[str], encoder: Encoder, calibration: Calibration
+    found: Sequence[Described], read: Sequence[str], texts: Sequence[str], encoder: Encoder, calibration: Calibrator
 ) -> list[Described]:
     """The likeliest by form, each with how near it is in meaning to all that was `read`."""
     best = sorted(found, key=lambda one: -calibration.chance("form", one.features))[:_EMBEDDED]
@@ -54,7 +54,7 @@ def by_meaning(
     ]
 
 
-def chosen(found: Sequence[Described], calibration: Calibration) -> list[Passage]:
+def chosen(found: Sequence[Described], calibration: Calibrator) -> list[Passage]:
     """Best first, without a phrase that is part of a better one or holds one."""
     kept: list[Described] = []
     for chance, one in sorted(((calibration.chance("meaning", one.features), one) for one in found), reverse=True):
@@ -83,5 +83,5 @@ def conclude(passages: Sequence[Passage], texts: Sequence[str], subjects: Sequen
 
 
 @cache
-def fitted() -> Calibration:
-    return Calibration.load(FILE)
+def fitted() -> Calibrator:
+    return Calibrator.load(FILE)

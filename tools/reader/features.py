@@ -7,9 +7,9 @@ from quoth.documents.sentences import index_at
 from quoth.documents.spans import Span
 from quoth.models.t5 import Beam
 from quoth.retrievers.terms import content_terms, words
+from quoth.tools.calibration import Features, log_odds
 from quoth.tools.questions import expected_number, focus
 from quoth.tools.reader.alignment import Aligner
-from quoth.tools.reader.calibration import Features, log_odds
 from quoth.tools.reader.candidates import Candidate, completions, cores, key
 from quoth.tools.reader.enumerations import is_name, split
 from quoth.tools.reader.kinds import kind_fits

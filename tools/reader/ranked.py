@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from quoth.tools.calibration import Calibrator, Features, log_odds
 from quoth.tools.findings import Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader import spans
-from quoth.tools.reader.calibration import Calibration, Features, log_odds
 from quoth.tools.reader.candidates import key
 from quoth.tools.reader.query import Query
-from quoth.tools.reader.spans import Reading, Window
+from quoth.tools.reader.spans import Extraction, Window
 
 FILE = Path(__file__).with_name("ranked.json")
 # In the cross-encoder's logits. A passage this far behind the best is so seldom right that it is not read.
@@ -23,44 +23,44 @@ _ANSWERABLE, _LIKELY, _RIVAL = 0.35, 0.5, 0.6
 _DOUBT = "The passage may be about something else than was asked, so check the evidence."
 
 
-def features(query: Query, readings: Sequence[Reading]) -> list[Features]:
+def features(query: Query, extractions: Sequence[Extraction]) -> list[Features]:
     """For each reading, what tells whether its passage answers the question."""
-    said = [key(next(iter(reading.values)).of(query.texts)) for reading in readings]
+    said = [key(next(iter(extraction.values)).of(query.texts)) for extraction in extractions]
     scores = [score for score in query.relevance if score is not None]
     found = []
-    for reading, own in zip(readings, said, strict=True):
+    for extraction, own in zip(extractions, said, strict=True):
         described: Features = {
             "bias": 1,
-            "answerable": log_odds(reading.answerable),
-            "value": log_odds(max(reading.values.values())),
+            "answerable": log_odds(extraction.answerable),
+            "value": log_odds(max(extraction.values.values())),
             "agreed": said.count(own) > 1,
         }
         if scores:
-            score = scores[reading.document]
+            score = scores[extraction.document]
             described |= {"high": max(score - _HIGH, 0) / _HIGH, "behind": max(scores) - score}
         else:
-            described |= {"later": reading.document > 0}
+            described |= {"later": extraction.document > 0}
         found.append(described)
     return found
 
 
-def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
-    if not (readings := spans.readings(windows, calibration)):
+def conclude(query: Query, windows: Sequence[Window], calibration: Calibrator) -> Finding:
+    if not (extractions := spans.extractions(windows, calibration)):
         return spans.without_values(windows)
     kind = "unscored" if query.relevance[0] is None else "scored"
     weighed = [
-        replace(reading, answerable=_fitted().chance(kind, described))
-        for reading, described in zip(readings, features(query, readings), strict=True)
+        replace(extraction, answerable=_fitted().chance(kind, described))
+        for extraction, described in zip(extractions, features(query, extractions), strict=True)
     ]
-    best, *others = sorted(weighed, key=lambda reading: -reading.promise)
+    best, *others = sorted(weighed, key=lambda extraction: -extraction.promise)
     if best.answerable < _ANSWERABLE:
         return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - best.answerable)
-    rivals = [reading for reading in others if reading.answerable > _RIVAL]
+    rivals = [extraction for extraction in others if extraction.answerable > _RIVAL]
     lists = expected_number(query.question) == "several"
     finding = spans.answered(query, best, rivals, calibration, lists_rivals=lists)
     return replace(finding, warnings=(*finding.warnings, _DOUBT)) if best.answerable < _LIKELY else finding
 
 
 @cache
-def _fitted() -> Calibration:
-    return Calibration.load(FILE)
+def _fitted() -> Calibrator:
+    return Calibrator.load(FILE)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from quoth.documents.windows import Passage
 from quoth.models.t5 import Beam
 from quoth.retrievers.terms import content_terms
+from quoth.tools.calibration import Calibrator, Features, among, log_odds
 from quoth.tools.findings import Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader import features
 from quoth.tools.reader.alignment import Aligner
-from quoth.tools.reader.calibration import Calibration, Features, among, log_odds
 from quoth.tools.reader.candidates import Candidate, gather, key
 from quoth.tools.reader.query import Query
 
@@ -48,7 +48,7 @@ class Window:
     def passage_features(self, chosen: Chosen) -> Features:
         return features.of_passage(self.abstains, [c for c, _ in chosen], self._aligner, self._question)
 
-    def outcome_features(self, chosen: Chosen, calibration: Calibration) -> Features:
+    def outcome_features(self, chosen: Chosen, calibration: Calibrator) -> Features:
         """What tells whether `chosen` is right as a whole, beside the values' own chances."""
         return {}
 
@@ -59,7 +59,7 @@ class Window:
     def least_chance(self) -> float:
         return _LEAST_CHANCE[expected_number(self._question)]
 
-    def choose(self, calibration: Calibration) -> Chosen:
+    def choose(self, calibration: Calibrator) -> Chosen:
         """The likeliest candidate, and then each that is likely enough and repeats none before it."""
         chances = [calibration.chance("value", described) for described in self.candidate_features()]
         least = self.least_chance()
@@ -87,7 +87,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Extraction:
     """The values of one window, each with its chance, and the chance that the window holds an answer at all."""
 
     answerable: float
@@ -110,10 +110,10 @@ def outcome_features(chances: Sequence[float]) -> Features:
     return {"bias": 1, "best": log_odds(max(chances)), "all": sum(map(math.log, chances))}
 
 
-def readings(windows: Sequence[Window], calibration: Calibration) -> list[Reading]:
+def extractions(windows: Sequence[Window], calibration: Calibrator) -> list[Extraction]:
     """Of the windows in which T5 found something."""
     return [
-        Reading(
+        Extraction(
             calibration.chance("answerable", window.passage_features(chosen)),
             {window.place(candidate): chance for candidate, chance in chosen},
             window.on_topic,
@@ -125,16 +125,16 @@ def readings(windows: Sequence[Window], calibration: Calibration) -> list[Readin
     ]
 
 
-def conclude(query: Query, windows: Sequence[Window], calibration: Calibration) -> Finding:
-    if not (found := readings(windows, calibration)):
+def conclude(query: Query, windows: Sequence[Window], calibration: Calibrator) -> Finding:
+    if not (found := extractions(windows, calibration)):
         return without_values(windows)
-    best, *others = sorted(found, key=lambda reading: -reading.promise)
-    answerable, likeliest = among(len(windows), best.answerable), max(reading.answerable for reading in found)
+    best, *others = sorted(found, key=lambda extraction: -extraction.promise)
+    answerable, likeliest = among(len(windows), best.answerable), max(extraction.answerable for extraction in found)
     if likeliest < _ABSENT:
         return Finding(reason="absent", confidence=1 - likeliest)
     if answerable < _ANSWERABLE:
         return Finding(reason="unsure", retrieved=tuple(best.values)[:1], confidence=1 - answerable)
-    rivals = [reading for reading in others if among(len(windows), reading.answerable) > _CLEARLY_ANSWERABLE]
+    rivals = [extraction for extraction in others if among(len(windows), extraction.answerable) > _CLEARLY_ANSWERABLE]
     lists = expected_number(query.question) != "one"
     return answered(query, replace(best, answerable=answerable), rivals, calibration, lists_rivals=lists)
 
@@ -146,7 +146,7 @@ def without_values(windows: Sequence[Window]) -> Finding:
 
 
 def answered(
-    query: Query, best: Reading, rivals: Sequence[Reading], calibration: Calibration, *, lists_rivals: bool
+    query: Query, best: Extraction, rivals: Sequence[Extraction], calibration: Calibrator, *, lists_rivals: bool
 ) -> Finding:
     """What the `rivals` say otherwise is either listed too, or warned of."""
     values, warnings = dict(best.values), []
@@ -170,11 +170,11 @@ def answered(
     )
 
 
-def _further_values(best: Reading, others: Sequence[Reading], query: Query) -> dict[Passage, float]:
+def _further_values(best: Extraction, others: Sequence[Extraction], query: Query) -> dict[Passage, float]:
     """What other windows are sure of, less what is already there."""
     known, found = list(best.values), {}
-    for reading in others:
-        for place, chance in reading.values.items():
+    for extraction in others:
+        for place, chance in extraction.values.items():
             spelt = key(place.of(query.texts))
             repeats = any(
                 spelt == key(other.of(query.texts))
@@ -183,7 +183,7 @@ def _further_values(best: Reading, others: Sequence[Reading], query: Query) -> d
             )
             if chance > DOUBTFUL and not repeats:
                 known.append(place)
-                found[place] = chance * reading.answerable
+                found[place] = chance * extraction.answerable
     return found
 
 

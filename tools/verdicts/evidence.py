@@ -11,13 +11,13 @@ import numpy as np
 from quoth.checklists.brief import Brief
 from quoth.checklists.conditions import spelt
 from quoth.config import Settings
-from quoth.documents.timeline import Window
 from quoth.models.learned import Group, Learned, question_key
-from quoth.retrievers.record import Hit, Indexer
+from quoth.retrievers.record import Hit
+from quoth.retrievers.selection import Selector
 from quoth.tools.reader.query import Query
 from quoth.tools.verdicts import ranker
-from quoth.tools.verdicts.clues import Clues, clues_of
-from quoth.tools.verdicts.panels import Panel
+from quoth.tools.verdicts.classifiers import Classifier
+from quoth.tools.verdicts.features import VerdictFeatures, features_of
 from quoth.tools.verdicts.sentences import Array, Sentences
 
 UNSEEN = "The labels have no such question, or none with these choices"
@@ -31,7 +31,7 @@ class Located(NamedTuple):
     group: Group
     record: Sentences
     chances: Array
-    clues: Clues
+    features: VerdictFeatures
 
     def hits(self) -> Iterator[Hit]:
         order = np.argsort(-self.chances, kind="stable").tolist()
@@ -41,23 +41,23 @@ class Located(NamedTuple):
 class Finder:
     """Safe to share between threads."""
 
-    def __init__(self, learned: Learned, settings: Settings, indexer: Indexer) -> None:
+    def __init__(self, learned: Learned, settings: Settings, selector: Selector) -> None:
         assert learned.manifest.verdicts
-        self.verdicts, self._as_of = learned.manifest.verdicts, settings.as_of
+        self.verdicts = learned.manifest.verdicts
         with learned.reading():
-            self.panels = {group: Panel.load(learned.model, group) for group in self.verdicts.groups}
+            self.classifiers = {group: Classifier.load(learned.model, group) for group in self.verdicts.groups}
         self._columns = {question_key(asked.text): number for number, asked in enumerate(self.verdicts.questions)}
         is_same = settings.encoder == self.verdicts.encoder and settings.encoder_candidates
         own = settings.model_copy(update={"encoder": self.verdicts.encoder, "encoder_candidates": 1})
-        self._indexer = indexer if is_same else Indexer(own)
+        self._selector = selector if is_same else Selector(own)
         self._record, self._scoring = lru_cache(maxsize=4)(self._scored), threading.Lock()
 
     def locate(self, query: Query, brief: Brief) -> Located | str:
         """Or else why no learned model may answer."""
         column = self._column(query)
         group: Group = "varied" if column is None else "recurring"
-        panel = self.panels.get(group)
-        if not panel or (column is None and query.type not in panel.terms.types):
+        classifier = self.classifiers.get(group)
+        if not classifier or (column is None and query.type not in classifier.terms.types):
             return UNSEEN
         if brief.look_back:
             return _PERIOD
@@ -65,16 +65,16 @@ class Finder:
             return _UNLIKE
         with self._scoring:
             record, scores = self._record(tuple(query.texts), group)
-        counts = np.array(list(map(record.index.within(Window.of(self._as_of, None)), range(len(record)))))
-        if not counts.any() or record.subject @ panel.subject < panel.terms.least_likeness:
+        counts = np.array(list(map(self._selector.select(query.texts).counts, range(len(record)))))
+        if not counts.any() or record.subject @ classifier.subject < classifier.terms.least_likeness:
             return _UNLIKE
         if column is not None:
             asked = self.verdicts.questions[column]
             query = replace(query, question=asked.text, type=asked.type, choices=asked.choices)
         signs = ranker.signs(record, query.topic, None if scores is None else scores[:, column] * counts)
-        chances = ranker.chances(signs, panel.terms.finder) * counts
-        space = panel.ranker.space if panel.ranker else None
-        return Located(group, record, chances, clues_of(query, column, record, signs, chances, space))
+        chances = ranker.chances(signs, classifier.terms.finder) * counts
+        space = classifier.ranker.space if classifier.ranker else None
+        return Located(group, record, chances, features_of(query, column, record, signs, chances, space))
 
     def _column(self, query: Query) -> int | None:
         """With an option that the labels never offered, it is another question."""
@@ -84,5 +84,5 @@ class Finder:
         return column if {*map(spelt, query.options)} <= {*map(spelt, known), "not_applicable"} else None
 
     def _scored(self, texts: tuple[str, ...], group: Group) -> tuple[Sentences, Array | None]:
-        record, own = Sentences.of(self._indexer.index(texts)), self.panels[group].ranker
+        record, own = Sentences.of(self._selector.index(texts)), self.classifiers[group].ranker
         return record, own.scores(record) if own else None

@@ -6,17 +6,16 @@ from dataclasses import replace
 from quoth.answers import NOT_STATED, Flag, Usage
 from quoth.checklists.brief import Brief
 from quoth.checklists.conditions import spelt
-from quoth.documents.timeline import Window
 from quoth.documents.windows import merged
 from quoth.models.learned import Learned
 from quoth.tools.findings import DISAGREE, Finding
 from quoth.tools.judge.amendments import amendments
-from quoth.tools.judge.judge import DISPUTED, Judge, Judged
+from quoth.tools.judge.judge import Judge, Judged
 from quoth.tools.reader.legibility import if_legible
 from quoth.tools.reader.query import Query
-from quoth.tools.verdicts import LABEL, readings
-from quoth.tools.verdicts.clues import Clues
+from quoth.tools.verdicts import LABEL, views
 from quoth.tools.verdicts.evidence import UNSEEN, Finder, Located
+from quoth.tools.verdicts.features import VerdictFeatures
 from quoth.tools.verdicts.precision import Acceptance, acceptance
 from quoth.wording import words_for
 
@@ -30,13 +29,13 @@ _STATED = 0.5
 
 class LearnedJudge:
     def __init__(self, learned: Learned, general: Judge) -> None:
-        self.general, self.finder = general, Finder(learned, general.settings, general.indexer)
+        self.general, self.finder = general, Finder(learned, general.settings, general.selector)
         self._verdicts = self.finder.verdicts
         self._own = general.named(self._verdicts.judge)
         precision = self._verdicts.precision if general.settings.precision is None else general.settings.precision
         self.acceptances = {
-            group: acceptance(panel.terms.held_out, precision)
-            for group, panel in self.finder.panels.items()
+            group: acceptance(classifier.terms.held_out, precision)
+            for group, classifier in self.finder.classifiers.items()
             if precision
         }
         for group, found in self.acceptances.items():
@@ -64,44 +63,46 @@ class LearnedJudge:
         """Or else why no learned model may answer."""
         if isinstance(located := self.finder.locate(query, brief), str):
             return located
-        panel, index = self.finder.panels[located.group], located.record.index
-        clues, units, usage = self._read(located)
-        if panel.terms.consults:
-            general = self._own.decide(clues.query, brief)
-            clues, usage = replace(clues, general=general.finding), usage + general.usage
-        if not (clues.general or "choice" in clues.reading or {*clues.outcomes} <= {*panel.weighing.outcomes}):
+        classifier, index = self.finder.classifiers[located.group], located.record.index
+        features, units, usage = self._read(located)
+        if classifier.terms.consults:
+            general = self._own.decide(features.query, brief)
+            features, usage = replace(features, general=general.finding), usage + general.usage
+        if not (
+            features.general
+            or "choice" in features.reading
+            or {*features.outcomes} <= {*classifier.regression.outcomes}
+        ):
             return UNSEEN
-        if (clues.silence or 0) > panel.terms.most_silence:
+        if (features.silence or 0) > classifier.terms.most_silence:
             return _SILENT
         if self.general.settings.thorough and len(units) < (located.chances > 0).sum():
             return _THOROUGH
-        chances = dict(zip(clues.outcomes, panel.weighing.chances(clues).tolist(), strict=True))
-        is_new = _lacks_precedent(clues, max(chances, key=chances.__getitem__), panel.terms.precedents)
+        chances = dict(zip(features.outcomes, classifier.regression.chances(features).tolist(), strict=True))
+        is_new = _lacks_precedent(features, max(chances, key=chances.__getitem__), classifier.terms.precedents)
         finding = _finding(query, brief, located, chances, self.acceptances.get(located.group), is_new=is_new)
         if is_new:
-            finding = replace(finding, warnings=(*finding.warnings, _NEW.format(words_for(str(clues.reply)))))
-        read, window = (
-            merged([index.units[unit] for unit in units], query.texts),
-            Window.of(self.general.settings.as_of, None),
-        )
+            finding = finding.doubted(_NEW.format(words_for(str(features.reply))))
+        selection = self.general.selector.select(query.texts)
+        read = merged([index.units[unit] for unit in units], query.texts)
         finding = if_legible(finding, query, read, self._own.model.respell)
-        return Judged(finding, tuple(read), tuple(index.divided(window)[1]) if window else (), usage, LABEL)
+        return Judged(finding, tuple(read), selection.outside, usage, LABEL)
 
-    def _read(self, located: Located) -> tuple[Clues, list[int], Usage]:
+    def _read(self, located: Located) -> tuple[VerdictFeatures, list[int], Usage]:
         """The ranker of a recurring question has weighed every sentence, so all count as read."""
-        clues, is_recurring = located.clues, located.group == "recurring"
+        features, is_recurring = located.features, located.group == "recurring"
         units = [hit.unit for hit in located.hits()]
         own = self._own
-        shown = readings.shown(located.record.index, located.chances, own.model.size, is_recurring=is_recurring)
+        shown = views.shown(located.record.index, located.chances, own.model.size, is_recurring=is_recurring)
         parts = self._verdicts.templates
-        prompts = readings.prompts_for(clues.query, shown.text, parts, own.statement, is_recurring=is_recurring)
-        reading, usage = readings.read(own.model, prompts)
-        return replace(clues, reading=reading), units if is_recurring else shown.units, usage
+        prompts = views.prompts_for(features.query, shown.text, parts, own.statement, is_recurring=is_recurring)
+        reading, usage = views.read(own.model, prompts)
+        return replace(features, reading=reading), units if is_recurring else shown.units, usage
 
 
-def _lacks_precedent(clues: Clues, outcome: str, precedents: dict[str, list[str]]) -> bool:
+def _lacks_precedent(features: VerdictFeatures, outcome: str, precedents: dict[str, list[str]]) -> bool:
     """The model overrules T5 where the labels never did, as on a wording or a denial that they lack."""
-    return bool(clues.situation and outcome not in (clues.reply, *precedents.get(clues.situation, ())))
+    return bool(features.situation and outcome not in (features.reply, *precedents.get(features.situation, ())))
 
 
 def _finding(
@@ -110,12 +111,11 @@ def _finding(
     index, offered = located.record.index, {spelt(option): option for option in query.options}
     outcome = max(chances, key=chances.__getitem__)
     is_accepted, confidence = not needed or (needed.accepts(chances[outcome]) and not is_new), chances[outcome]
-    best = readings.likeliest(located.chances, _EVIDENCE, _LEAST_EVIDENCE)
+    best = views.likeliest(located.chances, _EVIDENCE, _LEAST_EVIDENCE)
     evidence, flags = [index.units[unit] for unit in best], list[Flag]()
     if brief.silence_means_no and "no" in offered and outcome in ("no", NOT_STATED):
         flags += ["silence"] * bool(outcome == NOT_STATED or located.chances[best[0]] < _STATED)
         outcome, confidence = "no", min(chances.get("no", 0) + chances[NOT_STATED], 1)
-    confidence = min(confidence, DISPUTED) if is_new else confidence
     if not is_accepted or outcome not in (*offered, NOT_STATED):
         why = "which is not offered"
         if needed and not is_accepted:
@@ -130,6 +130,5 @@ def _finding(
         disputed = tuple(dict.fromkeys([evidence[0], index.units[against[0]], *evidence[1:]]))
         if needed:
             return Finding(reason="unsure", retrieved=disputed, warnings=(DISAGREE,), flags=("conflict",))
-        confidence = min(confidence, DISPUTED)
-        return replace(finding, retrieved=disputed, confidence=confidence, warnings=(DISAGREE,), flags=("conflict",))
+        return replace(finding, retrieved=disputed, warnings=(DISAGREE,), flags=("conflict",))
     return finding

@@ -66,14 +66,10 @@ class Case(BaseModel):
 
     def review(self) -> Review:
         """A question that waits for the model is `failed`, so that it is never taken for an absence."""
-        checklist, standing = self.checklist, dict[str, Answer]()
-        latest = {change.question: change for change in self.audit.corrections}
-        for items in checklist.rounds():
-            known = review.relied_on(list(standing.values()), self.min_confidence)
-            for item in items:
-                is_skipped = item.when and item.when.holds(known) is False
-                standing[item.id] = review.skipped(item) if is_skipped else self._answer(item, latest.get(item.id))
-        found = [standing[item.id] for item in checklist.questions]
+        checklist, latest = self.checklist, {change.question: change for change in self.audit.corrections}
+        found = review.in_rounds(
+            checklist, lambda items: [self._answer(item, latest.get(item.id)) for item in items], self.min_confidence
+        )
         return review.decided(checklist, self.name, found, self.min_confidence, self.unread, self.audit)
 
     def due(self, tried: set[str]) -> list[Item]:

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from quoth.answers import Answer
 from quoth.chains import review
-from quoth.chains.batches import grouped
 from quoth.chains.job import Job
 from quoth.chains.quoth import Quoth
+from quoth.chains.scheduler import grouped
 from quoth.checklists import Checklist, Item
 from quoth.checklists.files import MAX_QUESTIONS
 from quoth.documents import Record
@@ -67,7 +67,7 @@ class Desk:
                 how(case)
             return case
 
-        case = await self._qa.dispatcher.call(stored)
+        case = await self._qa.scheduler.call(stored)
         if case.due(set(case.answers)):
             self.start(id)
         return case
@@ -91,7 +91,7 @@ class Desk:
             async with self._turns:
                 while id in self._stale:
                     self._stale.discard(id)
-                    items, jobs = await self._qa.dispatcher.call(self._due, id, tried)
+                    items, jobs = await self._qa.scheduler.call(self._due, id, tried)
                     tried |= items.keys()
                     await asyncio.gather(*(self._ask(id, [jobs[n] for n in own], items) for own in grouped(jobs, 1)))
                     self._stale |= {id} if jobs else set()
@@ -122,7 +122,7 @@ class Desk:
         except Exception as error:  # nobody waits for this task, so its failure is shown with the question
             cause = str(error) if isinstance(error, QuothError) else f"Quoth failed with {type(error).__name__}."
             answers, models = [failed(items[str(job.request.id)], cause) for job in jobs], []
-        await self._qa.dispatcher.call(self._keep, id, answers, models)
+        await self._qa.scheduler.call(self._keep, id, answers, models)
 
     def _keep(self, id: str, answers: list[Answer], models: list[str]) -> None:
         with self.book.changing(id) as case:

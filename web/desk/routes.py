@@ -69,8 +69,8 @@ def routes(offer: Offer, desk: Desk) -> APIRouter:
         """Store the files' text as one record, and start on a checklist, a question or both."""
         chosen = offer.checklist(checklist) if checklist else None
         sent = [(one.filename or "", one.file) for one in files]
-        record = await offer.qa.dispatcher.call(uploads.record_of, sent, offer.qa.settings.cache_dir)
-        case = await offer.qa.dispatcher.call(desk.open, record, chosen, question.strip())
+        record = await offer.qa.scheduler.call(uploads.record_of, sent, offer.qa.settings.cache_dir)
+        case = await offer.qa.scheduler.call(desk.open, record, chosen, question.strip())
         desk.start(case.id)
         return state(case)
 

@@ -42,7 +42,7 @@ def routes(offer: Offer) -> APIRouter:
                 return qa.review(offer.checklist(given), *texts.values())
             return qa.review(parse_checklist(yaml.safe_dump(given), "checklist", "checklist"), *texts.values())
 
-        return await qa.dispatcher.call(reviewed)
+        return await qa.scheduler.call(reviewed)
 
     @router.post("/search")
     async def search(body: Search, response: Response) -> list[Match]:

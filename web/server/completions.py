@@ -13,7 +13,7 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from openai.types.chat.completion_create_params import CompletionCreateParamsBase
 from pydantic import ConfigDict, Field, model_validator
 
-from quoth.chains.chat import Messages, messages_of
+from quoth.chains.chat.conversation import Messages, messages_of
 from quoth.errors import InputError, QuothError, UnavailableError
 from quoth.web.bodies import Body, Conditions
 from quoth.web.offer import Offer

@@ -1,0 +1,92 @@
+"""From settings to the components that answer: the local models, the chat model, the router and the steps."""
+
+import logging
+from collections.abc import Callable, Sequence
+
+from langchain_core.runnables import Runnable
+
+from quoth.answers import Answer
+from quoth.chains import retrieval
+from quoth.chains.checks import Checks
+from quoth.chains.job import Job
+from quoth.chains.llm.context import Context
+from quoth.chains.llm.examples import Examples
+from quoth.chains.llm.toolkit import Toolkit
+from quoth.chains.router import Router
+from quoth.chains.strategies import cascade, reader, table
+from quoth.config import Settings
+from quoth.documents.examples import Example
+from quoth.errors import ConfigError
+from quoth.models.chat import ChatModel
+from quoth.prompts import PromptLibrary
+from quoth.retrievers.index.index import Index
+from quoth.tools.feedback import FeedbackTool
+from quoth.tools.judge.judge import Judge
+from quoth.tools.reader import Reader
+from quoth.tools.verdicts import LABEL
+from quoth.tracing import Step
+
+logger = logging.getLogger("quoth")
+
+
+class Components:
+    """No model is loaded until a question needs it."""
+
+    def __init__(self, settings: Settings, llm: object, examples: Sequence[Example]) -> None:
+        self.settings, self.prompts = settings, PromptLibrary(settings.prompt_dir, settings.pinned_prompts)
+        self.reader = Reader.of(settings, self.prompts)
+        self.selector, self.learned = self.reader.selector, self.reader.learned
+        self.judge, self.learned_judge = Judge(self.reader, self.prompts), None
+        if self.learned and self.learned.manifest.verdicts:
+            # Imported here, so that a question without it does not wait for SciPy.
+            from quoth.tools.verdicts.judge import LearnedJudge
+
+            self.learned_judge = LearnedJudge(self.learned, self.judge)
+        elif settings.precision:
+            raise ConfigError("precision needs learned verdicts; set learned to a folder that `quoth learn` gave them.")
+        self.feedback = FeedbackTool(judge=self.judge)
+        self.llm = None if llm in (None, "") else ChatModel(llm, settings)
+        self._kit = kit = self._toolkit(self.llm, examples) if self.llm else None
+        example_types = kit.examples.selectors if kit else lambda access: ()
+        self.router = Router.of(settings, self.llm.name if self.llm else None, example_types, self.learned)
+        self._warn(examples)
+
+    @property
+    def model_name(self) -> str:
+        if self.llm:
+            return self.llm.name
+        return self.learned.name if self.learned and not self.learned.manifest.is_empty else self.settings.reader
+
+    def model_for(self, answer: Answer, strategy: str) -> str:
+        """The model with which `strategy` gave `answer`, or voted on it."""
+        if self.llm and strategy != "reader":
+            return self.llm.name
+        if self.learned and (answer.type in self.reader.skills or LABEL in (answer.prompt or "")):
+            return self.learned.name
+        return self.judge.name if answer.type in ("verdict", "choice") else self.settings.reader
+
+    def steps(self, index: Callable[[], Index]) -> list[Runnable[Job, Job]]:
+        """What lies between routing a question and building its answer."""
+        local = reader.build(self.reader, (self.learned_judge or self.judge).decide)
+        run = table.build(local, self._kit, Checks(self.judge), self.settings.concurrency)
+        first = [self._cascade()] if self.llm and self.settings.cascade else []
+        return [Step[Job, Job](retrieval.build(index, self.settings)), *first, run]
+
+    def _toolkit(self, llm: ChatModel, examples: Sequence[Example]) -> Toolkit:
+        finder = self.learned_judge.finder if self.learned_judge else None
+        context = Context(self.selector, self.prompts["briefing"], finder)
+        return Toolkit(llm, self.prompts, Examples(examples, self.settings), self.feedback, context)
+
+    def _cascade(self) -> Runnable[Job, Job]:
+        if not (self.reader.skills or self.learned_judge):
+            raise ConfigError("cascade needs a learned model; set learned to a folder that `quoth learn` gave one.")
+        alone = reader.build(self.reader, self.learned_judge.alone if self.learned_judge else self.judge.decide)
+        return cascade.build(alone, self.reader.skills.keys(), self.learned_judge, self.settings)
+
+    def _warn(self, examples: Sequence[Example]) -> None:
+        if examples and not self.llm:
+            logger.warning("Examples are shown to chat models only; the embedded reader does not use them.")
+        if self.settings.cascade and not self.llm:
+            logger.warning("A cascade needs a chat model, and none is set, so the local models answer everything.")
+        if self.llm and self.settings.strategy != "reader" and self.learned_judge and self.learned_judge.acceptances:
+            logger.warning("The chosen precision holds for the learned model's answers, not for the chat model's.")

@@ -1,0 +1,1 @@
+"""Quoth in a conversation: follow-ups, cited replies, and the tool for agents."""

@@ -1,0 +1,67 @@
+"""The cascade: a learned model answers what it is sure of, and the chat model takes the rest."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from langchain_core.runnables import Runnable, RunnableConfig
+
+from quoth.answers import AnswerType, Usage
+from quoth.chains.job import Job, build_answer
+from quoth.chains.strategies.vote import weights_for
+from quoth.config import Settings
+from quoth.tracing import BatchStep
+from quoth.wording import doubt
+
+if TYPE_CHECKING:
+    from quoth.tools.verdicts.judge import LearnedJudge
+
+
+def build(
+    local: Runnable[Job, Job], skills: Collection[AnswerType], judge: "LearnedJudge | None", settings: Settings
+) -> Runnable[Job, Job]:
+    """`local` is the reader's strategy, without the unlearned judge. A job that it settles is marked as done."""
+
+    def may_try(job: Job) -> bool:
+        is_learned = bool(judge) if job.query.options else job.route.type in skills
+        return is_learned and job.route.strategy != "reader" and bool(job.request.documents)
+
+    def is_sure(job: Job) -> bool:
+        answer = build_answer(job)
+        # A chosen precision has already turned what it does not accept into `unsure`.
+        least = 0 if judge and judge.acceptances and job.query.options else settings.cascade_confidence
+        is_open = doubt(answer.model_copy(update={"reason": None}), 0) or answer.reason not in (None, "absent")
+        return not is_open and answer.confidence is not None and answer.confidence >= least
+
+    def cascade(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
+        due = [number for number, job in enumerate(jobs) if may_try(job)]
+        tried = local.batch([jobs[n] for n in due], [configs[n] for n in due]) if due else []
+        sure = {number: job for number, job in zip(due, tried, strict=True) if is_sure(job)}
+        saved, done = _saved(jobs, sure, settings), list(jobs)
+        for number in due:
+            job = sure.get(number, jobs[number])
+            if number in sure:
+                route = replace(job.route, strategy="reader", reason="cascade: the learned model is sure")
+                done[number] = replace(
+                    job, route=route, usage=job.usage + Usage(saved_calls=saved[number]), is_done=True
+                )
+            else:
+                reason = f"cascade: the learned model is not sure; {job.route.reason}"
+                done[number] = replace(job, route=replace(job.route, reason=reason))
+        return done
+
+    return BatchStep("cascade", cascade)
+
+
+def _saved(jobs: list[Job], sure: Collection[int], settings: Settings) -> dict[int, int]:
+    """The fewest calls that the chat model would have needed. A record's questions may share one."""
+    saved, shared = dict.fromkeys(sure, 0), defaultdict(list)
+    for number, job in enumerate(jobs):
+        if job.route.strategy == "all_questions":
+            shared[tuple(job.request.texts)].append(number)
+        elif job.route.strategy == "vote":
+            saved[number] = len(weights_for(job, settings).keys() - {"reader"})
+        else:
+            saved[number] = 2 if job.route.type == "keyphrases" else 1
+    return saved | {numbers[0]: 1 for numbers in shared.values() if all(number in sure for number in numbers)}

@@ -1,0 +1,72 @@
+"""With scripted beams and tags."""
+
+import re
+
+import numpy as np
+import pytest
+
+from quoth.documents.spans import Span
+from quoth.documents.windows import entire
+from quoth.learning.fitting import PRIOR
+from quoth.models.t5 import Beam
+from quoth.tools.calibration import Calibrator
+from quoth.tools.reader.query import Query
+from quoth.tools.reader.tuned.extractor import conclude
+from quoth.tools.reader.tuned.inputs import ModelInput
+from quoth.tools.reader.tuned.marks import Marks
+from quoth.tools.reader.tuned.model import Prediction
+
+
+def finding(text, tuned, untuned, question="Which drugs were stopped?", tagged=(), **fitted):
+    query = Query(question, [text])
+    [passage] = entire(query.texts)
+    model_input = ModelInput.of(query, passage, {"spans": "{document} {question}"})
+    words = list(re.finditer(r"\w+", model_input.text))
+    logits = np.array([[5 if word[0] in tagged else -5] * 3 for word in words])
+    marks = Marks(model_input.text, {number: Span(*word.span()) for number, word in enumerate(words)}, logits)
+    seen = Prediction(
+        passage, model_input, [Beam(text, -0.3) for text in tuned.split("|")], [Beam(untuned, -0.1)], marks
+    )
+    return conclude(query, [seen], Calibrator("", "", PRIOR | fitted), str)
+
+
+def test_a_written_value_that_is_not_in_the_text_is_dropped():
+    assert finding("Drugs stopped: warfarin.", "warfarin; heparin", "warfarin").values == ("warfarin",)
+
+
+def test_a_value_is_quoted_where_the_question_and_the_other_values_are():
+    found = finding("Aspirin helps. Drugs stopped: warfarin and aspirin.", "warfarin; aspirin", "warfarin and aspirin")
+    assert (found.values, max(found.quoted).span.start) == (("warfarin", "aspirin"), 43)
+
+
+@pytest.mark.parametrize("tagged", [("warfarin",), ("warfarin", "aspirin")])
+def test_a_value_that_no_beam_names_is_listed_if_it_is_tagged(tagged):
+    text = "The drugs stopped were warfarin on Monday; aspirin followed."
+    assert finding(text, "warfarin", "warfarin", tagged=tagged, value={"tagged": 2}).values == tagged
+
+
+@pytest.mark.parametrize(
+    ("tuned", "count"), [("warfarin; aspirin", 1), ("warfarin; aspirin|warfarin; oral aspirin", 2)]
+)
+def test_two_doubtful_wordings_of_a_value_add_up(tuned, count):
+    text = "The drugs stopped were warfarin on Monday; oral aspirin followed."
+    assert len(finding(text, tuned, "warfarin", value={"bias": -1.2}).values) == count
+
+
+def test_a_value_never_ends_inside_a_dose():
+    assert finding("Drugs stopped: 5 mg/kg heparin.", "5 mg", "5 mg").values == ("5 mg/kg",)
+
+
+def test_a_list_with_a_doubtful_value_is_never_sure():
+    fitted = {"value": {"bias": -0.6}, "spans_right": {"bias": 9}}
+    found = finding("Drugs stopped: warfarin and aspirin.", "warfarin; aspirin", "warfarin", **fitted)
+    assert (len(found.values), found.confidence) == (2, 0.4)
+
+
+def test_declining_is_absence():
+    assert finding("It rained.", "unanswerable", "unanswerable").reason == "absent"
+
+
+def test_the_untuned_reader_can_overrule_an_answer():
+    text, question = "Ann Lee and Bo Day signed the lease.", "Who is the landlord?"
+    assert finding(text, "Ann Lee; Bo Day", "unanswerable", question).values == ()

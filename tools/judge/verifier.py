@@ -1,0 +1,82 @@
+"""Put a text and a statement to T5: does the one bear the other out, deny it, or say nothing of it?"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from quoth.answers import Usage
+from quoth.cancellation import raise_if_cancelled
+from quoth.models.t5 import T5
+from quoth.prompts import Prompt
+from quoth.tools.calibration import Features, log_odds
+from quoth.tools.judge.memo import Memo
+from quoth.tools.reader.extractors import usage_of
+from quoth.tools.reader.view import as_question, plain
+
+LETTERS = "ABCDEFGHIJ"
+
+
+class Chances(NamedTuple):
+    yes: float
+    no: float
+    silent: float
+
+
+SILENT = Chances(0, 0, 1)
+
+
+class Verifier:
+    """For one question, whose `usage` it counts. The `memo` is shared between questions."""
+
+    def __init__(self, model: T5, memo: Memo, prompt: Prompt, second_look: Prompt) -> None:
+        self.model, self._memo, self._prompt, self._second = model, memo, prompt, second_look
+        self.usage = Usage()
+
+    def verify(self, pairs: Sequence[tuple[str, str]]) -> list[Chances]:
+        """For each premise and statement. An empty premise is silent."""
+        prompts = [
+            self._prompt.fill("statement", document=text, question=plain(claim)) for text, claim in pairs if text
+        ]
+        rows = iter(self._choose(prompts, ("yes", "no", "it")))
+        return [Chances(*next(rows)) if text else SILENT for text, _ in pairs]
+
+    def standing(self, premise: str, statement: str) -> list[float]:
+        """The chances that the statement is a fact, is true of someone else, is only planned, or is false."""
+        return self._choose([self._second.fill("standing", document=premise, question=plain(statement))], "ABCD")[0]
+
+    def second_look(self, premise: str, statement: str) -> Features:
+        clause = plain(statement[0].lower() + statement[1:] if statement[1:2].islower() else statement)
+        [negated] = self.verify([(premise, self._second.fill("negated", question=clause))])
+        fact, other, planned, false = map(log_odds, self.standing(premise, statement))
+        asked = self._second.fill("answerable", document=premise, question=clause.rstrip(".?"))
+        [[yes, no, unanswerable]] = self._choose([asked], ("yes", "no", "unanswerable"))
+        [[_, future]] = self._choose([self._second.fill("tense", document=premise)], "AB")
+        return {
+            "fact": fact,
+            "other": other,
+            "planned": planned,
+            "false": false,
+            "negation_yes": log_odds(negated.yes),
+            "negation_no": log_odds(negated.no),
+            "asked_yes": log_odds(yes),
+            "asked_no": log_odds(no),
+            "unanswerable": log_odds(unanswerable),
+            "future": log_odds(future),
+        }
+
+    def choose(self, premise: str, question: str, options: Sequence[str]) -> list[float]:
+        """A chance for each of up to nine options, and last that the text does not say."""
+        if not premise:
+            return [0.0] * len(options) + [1.0]
+        offered = [*map(plain, options), self._prompt.fill("unstated")]
+        listed = "\n".join(f"{letter}). {option}" for letter, option in zip(LETTERS, offered, strict=False))
+        prompt = self._prompt.fill("choice", document=premise, question=as_question(question, premise), choices=listed)
+        return self._choose([prompt], LETTERS[: len(offered)])[0]
+
+    def _choose(self, prompts: Sequence[str], replies: Sequence[str]) -> list[list[float]]:
+        def run(new: Sequence[str]) -> list[list[float]]:
+            self.usage += usage_of(self.model, new)
+            return self.model.choose(new, replies)
+
+        # Not inside `run`, whose failure reaches the other questions that wait for the same prompt.
+        raise_if_cancelled()
+        return self._memo.results(prompts, run)

@@ -1,0 +1,1 @@
+"""Figures, lengths of time and thresholds, found and compared in code."""

@@ -1,0 +1,121 @@
+"""The "six weeks or more" of a statement, and whether a figure meets it."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from quoth.documents.dates import Period
+from quoth.tools.quantities.figures import DAYS, Quantity, figures
+
+_YEAR = Period(1, "y").days
+# Months differ in length, so a count of days within this share of a threshold in months decides nothing.
+_CALENDAR = 0.02
+_SPELLINGS = {"iu": "U", "u": "U", "mcg": "ug", "lbs": "lb", "mmhg": "mmHg", "°c": "degC", "°f": "degF"}
+_AGE = re.compile(r"\bage[ds]?\b", re.IGNORECASE)
+
+
+class Threshold(NamedTuple):
+    statement: str
+    bound: Quantity
+
+    @classmethod
+    def of(cls, statement: str) -> list["Threshold"]:
+        """ "At least one" asks only whether a thing happened, and "six weeks ago" is a time and no length."""
+        return [
+            cls(statement, one._replace(is_age=one.is_age or bool(_AGE.search(statement))))
+            for one in figures(statement)
+            if one.is_bound and not statement.startswith(" ago", one.span.end)
+            if one.unit or (one.least, one.most) != (1, float("inf"))
+        ]
+
+    @property
+    def is_length(self) -> bool:
+        return self.bound.unit == DAYS and not self.bound.is_age
+
+    @property
+    def is_minimum(self) -> bool:
+        return self.bound.most == float("inf")
+
+    @property
+    def topic(self) -> str | None:
+        """ "She had therapy." for "She had therapy for six weeks or more."."""
+        before, after = self._sides()
+        return before.removesuffix(" for ") + after if self.is_length and before.endswith(" for ") else None
+
+    def admits(self, found: Quantity) -> bool:
+        """Whether `found` is of a kind that the statement may be about. A bare number may take any unit but time."""
+        own = self.bound
+        if own.is_age or found.is_age:
+            return not self.is_length and {own.unit, found.unit} <= {DAYS, ""}
+        if DAYS in (own.unit, found.unit):
+            return found.unit == own.unit or not own.unit
+        return not (own.unit and found.unit) or _is_money(own.unit) == _is_money(found.unit)
+
+    def stating(self, found: Quantity) -> str:
+        """The statement with `found` in the place of the threshold, which leaves a model nothing to compare."""
+        (before, after), words, own = self._sides(), found.words, self.bound.words.lower()
+        if found.is_age or self.bound.is_age:
+            words = re.sub(r"-(?=[a-z])| ?y/?o$| of age", " ", found.figure).strip().removesuffix(" old")
+            words = re.sub(r"\b(year|month|week|day)$", r"\1s", words) + ("" if found.unit else " years")
+            words += "" if _AGE.search(before + after) else " old"
+        elif re.match(r"(?:from|since|between) ", words):
+            before = before.removesuffix("for ")
+        elif own.startswith("within"):
+            words = f"within {found.figure}"
+        elif own.startswith("exceed"):
+            words = f"amount{'' if own[6] == ' ' else 's'} to {words}"
+        return before + words + after
+
+    def is_met(self, found: Quantity) -> bool | None:
+        """None if the range of `found` lies across the threshold, or its unit cannot be converted."""
+        if not (ends := self._converted(found)):
+            return None
+        least, most = ends
+        if self.bound.least <= least and most <= self.bound.most:
+            return True
+        return False if most < self.bound.least or least > self.bound.most else None
+
+    def _converted(self, found: Quantity) -> tuple[float, float] | None:
+        own, ends = self.bound, (found.least, found.most)
+        if DAYS in (own.unit, found.unit):
+            if own.unit != found.unit:
+                # A bare age is in years, and any other bare number in the unit of the other side.
+                is_age, timed = own.is_age or found.is_age, own if own.unit else found
+                days = _YEAR if is_age else Period(1, timed.written or "d").days
+                return (ends[0] * days, ends[1] * days) if own.unit else (ends[0] / days, ends[1] / days)
+            slack = _CALENDAR * ((own.written in ("m", "y")) != (found.written in ("m", "y")))
+            return ends[0] * (1 - slack), ends[1] * (1 + slack)
+        if not (own.unit and found.unit) or own.unit.lower() == found.unit.lower():
+            return ends
+        return _in_unit(ends, found.unit, own.unit)
+
+    def _sides(self) -> tuple[str, str]:
+        return self.statement[: self.bound.span.start], self.statement[self.bound.span.end :]
+
+
+def _is_money(unit: str) -> bool:
+    return bool(re.fullmatch("[A-Z]{3}", unit))
+
+
+def _in_unit(ends: tuple[float, float], source: str, target: str) -> tuple[float, float] | None:
+    import pint
+
+    if "%" in (source, target) or _is_money(source):
+        return None
+    try:
+        least, most = (_registry().Quantity(end, _spelt(source)).to(_spelt(target)).magnitude for end in ends)
+    except pint.PintError:
+        return None
+    # Rounded, so that 20 mm is 2 cm and no hair more.
+    return float(f"{least:.12g}"), float(f"{most:.12g}")
+
+
+def _spelt(unit: str) -> str:
+    return "/".join(_SPELLINGS.get(part, part) for part in unit.lower().replace("° ", "°").split("/"))
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
