@@ -14,7 +14,8 @@ _SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, 
 _WORD = "|".join(sorted({*NUMBER_WORDS, "zero"} - {"a", "an"}, key=len, reverse=True))
 _SCALE = "hundred|thousand|million|billion"
 _NUMBER = (
-    r"(?:(?<![\w)%])[-−])?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)(?!\d|[:.]\d|st\b|nd\b|rd\b|th\b)"
+    r"(?:(?<![\w)%])[-−])?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)"
+    r"(?!\d|[:.]\d|st\b|nd\b|rd\b|th\b)"
     rf"|(?:{_WORD})\b(?:[ -](?:{_WORD}|(?:{_SCALE})(?: and(?= (?:{_WORD})))?)\b)*"
     rf"|an?(?= (?:{UNIT}|hour|{_SCALE}))|half(?= of\b| the\b)|twice(?! an?\b| \w+ly\b| per\b)"
 )
@@ -40,7 +41,7 @@ _AGAIN = r"(?: ?\([$€£]?\d[\d,.]*%?\))?"
 _FIGURE = re.compile(
     rf"(?:(?<!\w)(?:{_BOUND}) ?)?(?P<figure>(?P<money>(?:{_MONEY}) ?)?"
     rf"(?:(?<![\w.,:])(?<![a-z]-)|(?<=\bx)|(?<=USD|EUR|GBP))"
-    rf"(?:(?<!from )(?P<low>{_NUMBER})%?(?: to | or | ?[-–] ?|(?(between) and |(?!)))(?:{_MONEY})?)??"
+    rf"(?:(?P<low>{_NUMBER})%?(?: to | or |(?<=[\d%]) ?[-–] ?|(?(between) and |(?!)))(?:{_MONEY})?)?"
     rf"(?P<number>{_NUMBER})(?P<half> and a half)?{_AGAIN}(?: ?(?P<scale>{_SCALE}|(?(money)(?:k|m|bn)|(?!)))\b)?"
     rf"(?P<inner>{_AFTER})?"
     rf"(?:[ -]?(?:(?!(?:per|an?|each|every|times|this|last|next|in|of|for|and|or)\b)[a-z]+ )??(?P<time>{_TIME})"
@@ -48,7 +49,7 @@ _FIGURE = re.compile(
     rf"(?P<age>[ -]old\b| of age\b| ?y/?o\b)?)(?P<after>{_AFTER})?",
     re.IGNORECASE,
 )
-_SCALE_END = re.compile(r"\d(?:/(?=(?:5|10|100)\b)| out of )$")
+_TOP_OF_SCALE = re.compile(r"(?<=\d/)(?:5|10|100)\b|(?<= out of )")
 _TINY = 1e-9
 
 
@@ -75,7 +76,7 @@ def figures(sentence: str) -> Iterator[Quantity]:
     for match in _FIGURE.finditer(sentence):
         own = Span(*match.span("number"))
         is_date = not (match["time"] or match["measure"]) and any(map(own.overlaps, days))
-        if not is_date and not _SCALE_END.search(sentence, 0, own.start):
+        if not is_date and not _TOP_OF_SCALE.match(sentence, own.start):
             yield _quantity(match)
 
 
