@@ -106,11 +106,10 @@ def build_answer(job: Job) -> Answer:
     if any(is_scanned(job.request.documents[place.document], piece.page) for place, piece in places):
         warnings.append("Evidence comes from a scan, where figures may be misread and ticks lost. Check the page.")
     flags = list(finding.flags)
-    is_incomplete = unread or (provenance and (provenance.unread or provenance.is_unfinished))
-    if retrieved or is_incomplete:
+    if retrieved or unread or (provenance and (provenance.unread or provenance.is_unfinished)):
         flags.append("partly_read")
         # Silence in a part says nothing about the rest.
-        if (reason == "absent" or "silence" in flags) and (is_incomplete or not finding.is_screened):
+        if reason == "absent" or "silence" in flags:
             reason, confidence = reason and "unsure", None
     return Answer(
         question=job.request.question,

@@ -85,7 +85,7 @@ class Settings(BaseModel):
     encoder_candidates: int = Field(default=60_000, ge=0)
     as_of: date | None = None
     date_order: Literal["auto", "day_first", "month_first"] = "auto"
-    min_confidence: float = Field(default=0.8, ge=0, le=1)
+    min_confidence: float = Field(default=0.6, ge=0, le=1)
 
     index: Path | None = None
     retriever: Retriever = "ensemble"

@@ -41,8 +41,6 @@ class Hit(NamedTuple):
     unit: int
     score: float
     named: tuple[str, ...]
-    # The cross-encoder's logit, where it gave one.
-    relevance: float = 0
 
 
 class RecordIndex:

@@ -1,7 +1,7 @@
 """Which passages of a question's own documents a model gets to read: within the period, and within a budget."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain, zip_longest
@@ -11,15 +11,12 @@ from quoth.config import Settings
 from quoth.documents.dates import Period
 from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage, entire, merged
-from quoth.models.cross_encoder import CrossEncoder
 from quoth.models.encoder import Encoder
 from quoth.models.lazy import Lazy
 from quoth.retrievers.passages import Size, all_windows, best_first
 from quoth.retrievers.record import Hit, RecordIndex
 
 _MOST_MISFITS = 40
-# For reciprocal rank fusion. Only the first few ranks matter here, so it is far below the usual 60.
-_RRF_K = 3
 _PASSAGE_TOKENS = 200
 # No token has more characters, so a long record need not be measured.
 _LONGEST_TOKEN = 16
@@ -39,7 +36,6 @@ class Selector:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.encoder = Lazy(lambda: Encoder(settings) if settings.encoder_candidates else None)
-        self.cross_encoder = Lazy(lambda: CrossEncoder(settings))
         self._indexing = threading.Lock()
         self._index = lru_cache(maxsize=4)(lambda texts: RecordIndex(texts, self.encoder, settings))
 
@@ -76,6 +72,10 @@ class Selection:
         return tuple(self.passages({*range(len(self.index.units))} - {*self.units})) if self.period else ()
 
     @property
+    def is_thorough(self) -> bool:
+        return self.selector.settings.thorough
+
+    @property
     def until(self) -> "Selection":
         """The same with no start to the period."""
         return replace(self, period=self.period and self.period._replace(first=None))
@@ -98,21 +98,9 @@ class Selection:
     def search(self, query: str, terms: Sequence[str] = ()) -> Iterator[Hit]:
         return self.index.search(query, terms, self.counts)
 
-    def reranked(self, query: str, hits: Sequence[Hit]) -> list[Hit]:
-        """The order of `hits` fused with the cross-encoder's, which reads an item after the opening of its list."""
-        leads = [self.index.lead_in(hit.unit) for hit in hits]
-        texts = [
-            f"{'' if lead is None else self.text(lead)} {self.text(hit.unit)}"
-            for hit, lead in zip(hits, leads, strict=True)
-        ]
-        scores = self.selector.cross_encoder().scores(query, texts) if hits else []
-        ranks = {place: rank for rank, place in enumerate(sorted(range(len(hits)), key=lambda place: -scores[place]))}
-        fused = sorted(ranks, key=lambda place: -1 / (_RRF_K + place) - 1 / (_RRF_K + ranks[place]))
-        return [hits[place]._replace(relevance=scores[place]) for place in fused]
-
     def top(self, query: str, windows: Sequence[Passage], count: int) -> tuple[Passage, ...]:
         """All the `windows`, or unless `thorough` the `count` that match best."""
-        if len(windows) <= count or self.selector.settings.thorough:
+        if len(windows) <= count or self.is_thorough:
             return tuple(windows)
         return tuple(sorted(best_first(query, windows, self.texts)[:count]))
 
@@ -132,20 +120,21 @@ class Selection:
         if (best := next(hits, None)) is None:
             return []
         wanted = (group for unit in chain([best], hits) for group in (self._setting(unit), [unit]))
-        if chosen := self.filled(wanted, budget):
+        spaced = budget._replace(size=lambda text: budget.size(text) + 1)
+        if chosen := self.filled(wanted, spaced, self.text):
             return self.passages(chosen)
         document, span = self.index.units[best]
         start = all_windows([self.text(best)], budget.size, max(budget.tokens - budget.each, 1))[0].span
         return [Passage(document, start.shifted(span.start))]
 
-    def filled(self, groups: Iterable[Iterable[int]], budget: Budget) -> list[int]:
-        """Of `groups` of sentences, best first, those that the budget reaches."""
+    def filled(self, groups: Iterable[Iterable[int]], budget: Budget, shown: Callable[[int], str]) -> list[int]:
+        """Of `groups` of sentences, best first, those that the budget reaches when they are `shown`."""
         chosen: set[int] = set()
         left, misfits = budget.tokens, 0
         for group in groups:
             new = set(filter(self.counts, group)) - chosen
             starts = sum(unit - 1 not in new and unit - 1 not in chosen for unit in new)
-            cost = sum(budget.size(self.text(unit)) + 1 for unit in new) + budget.each * starts
+            cost = sum(budget.size(shown(unit)) for unit in new) + budget.each * starts
             if cost <= left:
                 chosen, left = chosen | new, left - cost
             elif (misfits := misfits + 1) > _MOST_MISFITS:
@@ -153,10 +142,10 @@ class Selection:
         return sorted(chosen)
 
     def runs(self, budget: Budget) -> Iterator[list[int]]:
-        """With `thorough`, everything, in runs of sentences that overlap by one. Otherwise nothing."""
+        """Everything, in runs of sentences that overlap by one."""
         run: list[int] = []
         total = 0
-        for unit in self.units if self.selector.settings.thorough else ():
+        for unit in self.units:
             cost = budget.size(self.text(unit))
             if len(run) > 1 and total + cost > budget.tokens:
                 yield run

@@ -22,8 +22,6 @@ class Finding:
     warnings: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
     reasoning: str | None = None
-    # A model has weighed every sentence against the question, although only the likeliest were read closely.
-    is_screened: bool = False
 
     def undated(self, window: Window) -> "Finding":
         warning = f"The evidence has no date that places it in the period {window}."

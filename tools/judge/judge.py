@@ -18,17 +18,19 @@ from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import DISAGREE, Finding
 from quoth.tools.judge.amendments import amendments
 from quoth.tools.judge.choices import choose
+from quoth.tools.judge.comparison import compared
 from quoth.tools.judge.inquiry import Inquiry
 from quoth.tools.judge.memo import Memo
 from quoth.tools.judge.statements import rewordings, statements
 from quoth.tools.judge.verdicts import Verdict, decide
 from quoth.tools.judge.verifier import Verifier
+from quoth.tools.quantities.thresholds import Threshold
 from quoth.tools.reader import Query, Reader
 from quoth.tools.reader.legibility import if_legible
 from quoth.tools.reader.view import as_question
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
-_LEAST_CHANCE = 0.5
+_LEAST_CHANCE, DISPUTED = 0.55, 0.5
 
 
 class Judged(NamedTuple):
@@ -47,8 +49,7 @@ class Judge:
         own_reader = reader.settings.reader != DEFAULT_READER
         self.name = name or reader.settings.judge or (reader.settings.reader if own_reader else DEFAULT_JUDGE)
         self.settings = reader.settings.model_copy(update={"judge": self.name})
-        self.calibrator, self.memo = Calibrator.load(CALIBRATION), Memo()
-        self.fitted_for = self.name, f"{self.prompt.label} {prompts['second_look'].label}"
+        self.calibrator, self._memo = Calibrator.load(CALIBRATION), Memo()
         self._model = Lazy(lambda: reader.model if self.name == self.settings.reader else T5(self.settings, "judge"))
         self.statement = lru_cache(maxsize=1024)(self._statement)
 
@@ -69,24 +70,29 @@ class Judge:
     def attempt(self, query: Query) -> tuple[str, ...]:
         return self.decide(query, Brief()).finding.values
 
+    def inquiry(self, query: Query, brief: Brief) -> Inquiry:
+        verifier = Verifier(self.model, self._memo, self.prompt, self._prompts["second_look"])
+        return Inquiry(query, brief, self.selector.select(query.texts, brief.look_back), verifier, self.calibrator)
+
     def decide(self, query: Query, brief: Brief) -> Judged:
-        selection = self.selector.select(query.texts, brief.look_back)
-        verifier = Verifier(self.model, self.memo, self.prompt, self._prompts["second_look"])
-        inquiry = Inquiry(query, brief, selection, verifier, self.calibrator)
-        if query.type == "choice":
-            verdict = choose(inquiry)
-        else:
-            verdict = decide(inquiry, statements(query.question, brief, self.statement))
+        inquiry = self.inquiry(query, brief)
+        selection, verdict = inquiry.selection, self._verdict(inquiry)
         if verdict.value and verdict.evidence and not verdict.against:
             verdict = replace(verdict, against=amendments(inquiry.index, verdict.evidence[0], selection.counts)[:1])
         finding = _finding(inquiry, verdict)
-        if finding.values and verdict.chance < self.settings.min_confidence and not verdict.against:
-            finding = replace(finding, flags=tuple(dict.fromkeys([*finding.flags, "doubtful"])))
-        if self.fitted_for != (self.calibrator.model, self.calibrator.prompt):
+        if (self.name, self.prompt.label) != (self.calibrator.model, self.calibrator.prompt):
             finding = replace(finding, confidence=None)
         read = tuple(selection.passages(inquiry.premises.read))
         finding = if_legible(finding, query, read, self.model.respell)
-        return Judged(finding, read, selection.outside, verifier.usage, self.prompt.label)
+        return Judged(finding, read, selection.outside, inquiry.verifier.usage, self.prompt.label)
+
+    def _verdict(self, inquiry: Inquiry) -> Verdict:
+        if not inquiry.selection.units:
+            return Verdict(None, _LEAST_CHANCE, (), not_yes=_LEAST_CHANCE)
+        if inquiry.query.type == "choice":
+            return choose(inquiry)
+        parts = statements(inquiry.query.question, inquiry.brief, self.statement)
+        return compared(inquiry, parts) if any(Threshold.of(part.text) for part in parts) else decide(inquiry, parts)
 
     def _statement(self, question: str) -> str:
         """No rule says where a question's subject ends, but T5 knows which rewording is English."""
@@ -97,16 +103,23 @@ class Judge:
 
 
 def _finding(inquiry: Inquiry, verdict: Verdict) -> Finding:
-    value, doubts = verdict.value, (verdict.doubt,) if verdict.doubt else ()
-    units = dict.fromkeys([*verdict.evidence[:1], *verdict.against, *verdict.evidence[1:]])
-    evidence = tuple(inquiry.index.units[unit] for unit in units)
-    if value is None and verdict.chance >= _LEAST_CHANCE and not doubts:
+    value, chance, warnings = verdict.value, verdict.chance, verdict.warnings
+    flags: list[Flag] = ["silence"] * verdict.is_partial
+    if value != "yes" and inquiry.brief.silence_means_no and not warnings:
+        flags = ["silence"] if value is None or verdict.is_partial or chance < _LEAST_CHANCE else []
+        value, chance = "no", max(chance, verdict.not_yes)
+    units = [*verdict.evidence[:1], *verdict.against, *verdict.evidence[1:]]
+    evidence = tuple(inquiry.index.units[unit] for unit in dict.fromkeys(units))
+    is_sure = chance >= _LEAST_CHANCE and (value is None or value in inquiry.query.options)
+    if verdict.against:
+        flags, warnings, chance = ["conflict"], (*warnings, DISAGREE), DISPUTED
+    if value is None and is_sure and not verdict.doubt:
         closest = evidence if inquiry.brief.terms else ()
-        return Finding(reason="absent", retrieved=closest, confidence=verdict.chance, is_screened=inquiry.is_screened)
-    flags: tuple[Flag, ...] = ("conflict",) if verdict.against else ("silence",) if verdict.is_silence else ()
-    warnings = (DISAGREE,) if verdict.against else ()
-    is_guess = verdict.chance < _LEAST_CHANCE and not (verdict.against or inquiry.brief.silence_means_no)
-    if value is None or is_guess or value not in inquiry.query.options:
-        return Finding(reason="unsure", retrieved=evidence, warnings=(*warnings, *doubts), flags=flags[: len(warnings)])
-    finding = Finding((value,), None, (), evidence, verdict.chance, warnings, flags, verdict.reasoning)
+        return Finding(reason="absent", retrieved=closest, confidence=chance, warnings=warnings)
+    if value is None or not is_sure:
+        warnings += (verdict.doubt,) if verdict.doubt else ()
+        return Finding(
+            reason="unsure", retrieved=evidence, warnings=warnings, flags=("conflict",) if verdict.against else ()
+        )
+    finding = Finding((value,), None, (), evidence, chance, warnings, tuple(flags), verdict.reasoning)
     return finding.doubted(verdict.doubt) if verdict.doubt else finding

@@ -7,7 +7,6 @@ from quoth.answers import Usage
 from quoth.cancellation import raise_if_cancelled
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt
-from quoth.tools.calibration import Features, log_odds
 from quoth.tools.judge.memo import Memo
 from quoth.tools.reader.extractors import usage_of
 from quoth.tools.reader.view import as_question, plain
@@ -39,29 +38,9 @@ class Verifier:
         rows = iter(self._choose(prompts, ("yes", "no", "it")))
         return [Chances(*next(rows)) if text else SILENT for text, _ in pairs]
 
-    def standing(self, premise: str, statement: str) -> list[float]:
-        """The chances that the statement is a fact, is true of someone else, is only planned, or is false."""
-        return self._choose([self._second.fill("standing", document=premise, question=plain(statement))], "ABCD")[0]
-
-    def second_look(self, premise: str, statement: str) -> Features:
-        clause = plain(statement[0].lower() + statement[1:] if statement[1:2].islower() else statement)
-        [negated] = self.verify([(premise, self._second.fill("negated", question=clause))])
-        fact, other, planned, false = map(log_odds, self.standing(premise, statement))
-        asked = self._second.fill("answerable", document=premise, question=clause.rstrip(".?"))
-        [[yes, no, unanswerable]] = self._choose([asked], ("yes", "no", "unanswerable"))
-        [[_, future]] = self._choose([self._second.fill("tense", document=premise)], "AB")
-        return {
-            "fact": fact,
-            "other": other,
-            "planned": planned,
-            "false": false,
-            "negation_yes": log_odds(negated.yes),
-            "negation_no": log_odds(negated.no),
-            "asked_yes": log_odds(yes),
-            "asked_no": log_odds(no),
-            "unanswerable": log_odds(unanswerable),
-            "future": log_odds(future),
-        }
+    def is_fact(self, premise: str, statement: str) -> float:
+        """The chance that the statement is so, and not true of someone else, only planned, or false."""
+        return self._choose([self._second.fill("user", document=premise, question=plain(statement))], "ABCD")[0][0]
 
     def choose(self, premise: str, question: str, options: Sequence[str]) -> list[float]:
         """A chance for each of up to nine options, and last that the text does not say."""

@@ -67,7 +67,6 @@ class Quantity(NamedTuple):
     written: str = ""
     is_age: bool = False
     is_bound: bool = False
-    note: str = ""
 
 
 def figures(sentence: str) -> Iterator[Quantity]:

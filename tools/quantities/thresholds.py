@@ -46,20 +46,22 @@ class Threshold(NamedTuple):
         """Whether `found` is of a kind that the statement may be about. A bare number may take any unit but time."""
         own = self.bound
         if own.is_age or found.is_age:
-            return not self.is_length and {own.unit, found.unit} <= {DAYS, ""}
+            return {own.unit, found.unit} <= {DAYS, ""}
         if DAYS in (own.unit, found.unit):
             return found.unit == own.unit or not own.unit
         return not (own.unit and found.unit) or _is_money(own.unit) == _is_money(found.unit)
 
     def stating(self, found: Quantity) -> str:
         """The statement with `found` in the place of the threshold, which leaves a model nothing to compare."""
-        (before, after), words, own = self._sides(), found.words, self.bound.words.lower()
+        (before, after), words, own = (
+            self._sides(),
+            found.figure if self.is_length else found.words,
+            self.bound.words.lower(),
+        )
         if found.is_age or self.bound.is_age:
             words = re.sub(r"-(?=[a-z])| ?y/?o$| of age", " ", found.figure).strip().removesuffix(" old")
             words = re.sub(r"\b(year|month|week|day)$", r"\1s", words) + ("" if found.unit else " years")
             words += "" if _AGE.search(before + after) else " old"
-        elif re.match(r"(?:from|since|between) ", words):
-            before = before.removesuffix("for ")
         elif own.startswith("within"):
             words = f"within {found.figure}"
         elif own.startswith("exceed"):
