@@ -28,21 +28,25 @@ class Start(BaseModel):
     seconds: float
 
 
+def answers(reader: Reader, examples: Sequence[Example]) -> dict[str, list[str]]:
+    found = reader.read([(query, reader.passages(query)) for query in map(query_of, examples)])
+    return {key_of(one): list(finding.values) for one, (finding, _) in zip(examples, found, strict=True)}
+
+
 def assess_start(reader: Reader, examples: Sequence[Example], seed: int, seconds: float) -> Start:
     """Fewer documents are held out if answering them would take more than `seconds`."""
     groups = list(labels.held_out(examples, seed))
     _ = reader.model  # loading it is no part of the rate
-    answers: dict[str, list[str]] = {}
+    found: dict[str, list[str]] = {}
     began = time.monotonic()
 
     def answer(own: Sequence[Example]) -> None:
-        found = reader.read([(query, reader.passages(query)) for query in map(query_of, own)])
-        answers.update((key_of(one), list(finding.values)) for one, (finding, _) in zip(own, found, strict=True))
+        found.update(answers(reader, own))
 
     def answered() -> Iterator[object]:
         for start in range(0, len(groups), _DOCUMENTS_AT_ONCE):
             chunk = groups[start : start + _DOCUMENTS_AT_ONCE]
-            known = {one.type for group in groups[:start] for one in group if key_of(one) in answers}
+            known = {one.type for group in groups[:start] for one in group if key_of(one) in found}
             is_late = time.monotonic() - began > seconds
             answer([one for group in chunk if not (is_late and {e.type for e in group} <= known) for one in group])
             yield from chunk
@@ -50,9 +54,9 @@ def assess_start(reader: Reader, examples: Sequence[Example], seed: int, seconds
     for _ in counted(answered(), len(groups), "Answering held-out documents with the untuned reader"):
         pass
     if any(example.type == "spans" for example in examples):
-        count = min(max(len(answers) // 3, 3), _GENERAL_DOCUMENTS)
+        count = min(max(len(found) // 3, 3), _GENERAL_DOCUMENTS)
         answer([example for group in labels.by_document(general())[::3][:count] for example in group])
-    return Start(answers=answers, seconds=time.monotonic() - began)
+    return Start(answers=found, seconds=time.monotonic() - began)
 
 
 def trials(model: TunedModel, reader: Reader, own: Sequence[Example], others: Sequence[Example]) -> list[Trial]:

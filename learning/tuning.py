@@ -3,7 +3,8 @@
 import json
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quoth.answers import AnswerType
@@ -11,6 +12,7 @@ from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.learning import assessment, course, fitting, labels, report
 from quoth.learning.assessment import Start
+from quoth.learning.fitting import Trial
 from quoth.learning.folder import Folder
 from quoth.learning.labels import Labels, key_of
 from quoth.learning.lessons import Teacher
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 # Of the time allowed. Assessing the tuned model takes about twice as long as assessing the start.
 _START_SHARE, _LEAST_TRAINING_SHARE, _AFTERWARDS, _EXPORT_SECONDS = 0.06, 0.25, 2, 30
+_ENOUGH_TO_REJECT, _FOLDS = 30, 3
 
 
 class Tuning:
@@ -47,15 +50,20 @@ class Tuning:
     def run(self, found: Report) -> dict[AnswerType, Skill]:
         """Adds its results to `found`, and leaves the model in the folder's draft if any type got better."""
         start = self._start()
-        own, others = self.examples, course.general()
-        held = [[one for one in examples if key_of(one) in start.answers] for examples in (own, others)]
-        state = self._train(
-            start, *([e for e in examples if key_of(e) not in start.answers] for examples in (own, others))
-        )
-        trials = assessment.trials(TunedModel(self.folder.model, self.templates, self.settings), self.reader, *held)
-        findings = fitting.cross_validated(trials)
-        outcomes = [Outcome(e, start.answers[key_of(e)], f) for e, f in zip(held[0] + held[1], findings, strict=True)]
-        self._report(found, outcomes[: len(held[0])], outcomes[len(held[0]) :], state)
+        state, trials = self._fold(start, self.folder.model, self.folder.checkpoint)
+        before, took = dict(start.answers), time.monotonic() - self.began
+        self._report(found, trials, before, state)
+        for number, held in enumerate(self._further_folds(found, before)):
+            if time.monotonic() - self.began + took > self.seconds:
+                break
+            before |= (answers := assessment.answers(self.reader, held))
+            fold, scratch = Start(answers=answers, seconds=start.seconds), self.folder.work / f"fold-{number}"
+            trials += self._fold(fold, scratch, scratch.with_suffix(".safetensors"))[1]
+            shutil.rmtree(scratch)
+            self._report(found, trials, before, state)
+        found.trained_on += len(state.seen)
+        found.minutes += state.earlier_seconds / 60
+        found.mistakes += self._mistakes(state, trials)
         used, coefficients = [kind for kind, result in found.results.items() if result.used], fitting.fitted(trials)
         if used:
             attempts = {key: attempt and attempt[0] for key, attempt in state.seen.items()}
@@ -71,7 +79,25 @@ class Tuning:
         self.folder.keep_plan(start.model_dump())
         return start
 
-    def _train(self, start: Start, own: Sequence[Example], others: Sequence[Example]) -> "State":
+    def _further_folds(self, found: Report, tried: Collection[str]) -> list[list[Example]]:
+        """A few held-out examples are too few to reject a model, so the others are held out in turn as well."""
+        if all(result.used or result.examples >= _ENOUGH_TO_REJECT for result in found.results.values()):
+            return []
+        groups = labels.by_document([example for example in self.examples if key_of(example) not in tried])
+        folds = ([example for group in groups[first::_FOLDS] for example in group] for first in range(_FOLDS))
+        return list(filter(None, folds))
+
+    def _fold(self, start: Start, out: Path, checkpoint_file: Path) -> tuple["State", list[Trial]]:
+        """Train on the examples that `start` does not hold out, and try the model on those that it does."""
+        sources = self.examples, course.general()
+        own, others = ([one for one in examples if key_of(one) not in start.answers] for examples in sources)
+        held = [[one for one in examples if key_of(one) in start.answers] for examples in sources]
+        state = self._train(start, own, others, out, checkpoint_file)
+        return state, assessment.trials(TunedModel(out, self.templates, self.settings), self.reader, *held)
+
+    def _train(
+        self, start: Start, own: Sequence[Example], others: Sequence[Example], out: Path, checkpoint_file: Path
+    ) -> "State":
         # Imported here, so that bad input is refused without waiting for torch.
         from quoth.learning.export import export
         from quoth.learning.network import loaded
@@ -79,27 +105,32 @@ class Tuning:
 
         source = checkpoint(self.settings.reader)
         vocabulary = Vocabulary(source)
-        trainer = Trainer(loaded(source, self.settings), self.folder.checkpoint)
+        trainer = Trainer(loaded(source, self.settings), checkpoint_file)
         spent = max(time.monotonic() - self.began, start.seconds)
         left = self.seconds - spent - _AFTERWARDS * start.seconds - _EXPORT_SECONDS
         batches = course.batches(own, others, Teacher(vocabulary, self.templates), self.passes, self.settings.seed)
         timed(trainer.train(batches, max(left, self.seconds * _LEAST_TRAINING_SHARE), vocabulary), "Training")
         with activity("Exporting the model as int8."):
-            self.folder.clear_model()
-            export(trainer.network, source, self.folder.model)
+            shutil.rmtree(out, ignore_errors=True)
+            out.mkdir(mode=0o700)
+            export(trainer.network, source, out)
             if "spans" in self.templates:
-                shutil.copytree(converted(self.settings.reader, self.settings.cache_dir), self.folder.model / UNTUNED)
+                shutil.copytree(converted(self.settings.reader, self.settings.cache_dir), out / UNTUNED)
         return trainer.state
 
-    def _report(self, found: Report, own: Sequence[Outcome], general: Sequence[Outcome], state: "State") -> None:
-        places = self.labels.places
-        answered = {key: attempt for key, attempt in state.seen.items() if attempt}
-        answered |= {key_of(one.example): (list(one.after.values), one.after.confidence or 0) for one in own}
-        keyed = ((key_of(example), example) for example in self.examples)
-        by_type = {kind: [one for one in own if one.example.type == kind] for kind in labels.LEARNED_TYPES}
-        found.trained_on += len(state.seen)
+    def _report(self, found: Report, trials: Sequence[Trial], before: Mapping[str, list[str]], state: "State") -> None:
+        findings, own = fitting.cross_validated(trials), set(self.examples)
+        outcomes = [Outcome(t.example, before[key_of(t.example)], f) for t, f in zip(trials, findings, strict=True)]
+        mine = [one for one in outcomes if one.example in own]
+        by_type = {kind: [one for one in mine if one.example.type == kind] for kind in labels.LEARNED_TYPES}
         found.passes, found.planned_passes = round(state.covered * self.passes, 2), self.passes
-        found.minutes += state.earlier_seconds / 60
         found.results = {kind: report.result(kind, outcomes) for kind, outcomes in by_type.items() if outcomes}
-        found.general, found.losses = report.kept(general), [round(loss, 2) for loss in state.losses]
-        found.mistakes += report.mistakes((places[key], one, *answered[key]) for key, one in keyed if key in answered)
+        found.general = report.kept([one for one in outcomes if one.example not in own])
+        found.losses = [round(loss, 2) for loss in state.losses]
+
+    def _mistakes(self, state: "State", trials: Sequence[Trial]) -> list[report.Mistake]:
+        answered = {key: attempt for key, attempt in state.seen.items() if attempt}
+        for trial, finding in zip(trials, fitting.cross_validated(trials), strict=True):
+            answered[key_of(trial.example)] = list(finding.values), finding.confidence or 0
+        keyed = ((key_of(example), example) for example in self.examples)
+        return report.mistakes((self.labels.places[key], one, *answered[key]) for key, one in keyed if key in answered)

@@ -24,6 +24,8 @@ from pydantic import Field
 
 from quoth import Quoth
 from quoth.cli.app import main
+from quoth.models.t5_int8 import Int8Runtime
+from quoth.storage import Store, digest
 
 settings.register_profile(
     "seeded",
@@ -58,6 +60,25 @@ def _own_environment(tmp_path_factory):
         patch.setenv("QUOTH_CACHE_DIR", str(cache))
         patch.setenv("XDG_DATA_HOME", str(cache / "data"))
         patch.chdir(tmp_path_factory.mktemp("start"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_prompt_once(tmp_path_factory):
+    """Many tests put the same sentences to the judge. It reads each once in a run, for all workers."""
+    base = tmp_path_factory.getbasetemp()
+    store = Store(base.parent if "PYTEST_XDIST_WORKER" in os.environ else base, "logits")
+    first_logits = Int8Runtime.first_logits
+
+    def remembered(runtime, sources, tokens):
+        keys = [digest(str(runtime.folder.resolve()), source, tokens) for source in sources]
+        new = {key: source for key, source in zip(keys, sources, strict=True) if store.get(key) is None}
+        for key, row in zip(new, first_logits(runtime, list(new.values()), tokens), strict=True):
+            store.put(key, row)
+        return [store.get(key) for key in keys]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Int8Runtime, "first_logits", remembered)
         yield
 
 

@@ -63,7 +63,7 @@ def damaged(text):
 
 
 def batch(file):
-    return [check(row.fields) for row in questions(file, {}, [])]
+    return [check(row.fields) for row in questions(file, {}, [], keeps_own_columns=True)]
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def test_the_settings_checklists_and_experiments_load(write):
     for block in (block for page in PAGES for block in blocks(page, "toml")):
         assert load_settings(write("sample.toml", block)).model_fields_set >= tomllib.loads(block).keys()
     assert load_checklist(write("sample.yaml", blocks("docs/checklists.md", "yaml")[0])).decision
-    assert experiments.load(str(write("sample.yaml", blocks("docs/experiments.md", "yaml")[0]))).rows
+    assert experiments.load(str(write("sample.yaml", blocks("docs/evaluation.md", "yaml")[0]))).rows
 
 
 def test_the_references_have_every_command_flag_and_setting():

@@ -39,7 +39,7 @@ def test_questions_that_the_reply_leaves_out_are_asked_singly(scripted):
 
 def test_a_left_out_question_that_does_not_apply_is_not_asked_again(scripted):
     model = scripted(numbered("no", "no", "no", "no", "yes"))
-    done = Quoth(model, strategy="all_questions").review("spine-imaging", TEXT)
+    done = Quoth(model, strategy="all_questions").review("spine-imaging", "She has a sore back.")
     assert ([a.values[0] for a in done.answers[4:]], len(model.seen)) == (["not_applicable"] * 2, 1)
 
 

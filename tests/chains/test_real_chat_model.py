@@ -34,6 +34,15 @@ def test_no_strategy_crashes_or_yields_a_false_quote(strategy, other, chat_model
     assert all(value in TEXT for value in answers[0].values)
 
 
+def test_a_real_reply_is_parsed_and_placed(chat_model):
+    qa = Quoth(**chat_model, strategy="zero_shot", max_tokens=24, concurrency=1, timeout=180)
+    facts = {"Who signed the lease?": "Ann Lee", "In which city is the flat?": "Leeds", "What is the rent?": "$900"}
+    text = "The lease was signed by Ann Lee. The flat is in Leeds. The rent is $900."
+    answers = qa.batch([{"question": question, "document": text} for question in facts])
+    assert any(fact in piece.text for fact, one in zip(facts.values(), answers, strict=True) for piece in one.evidence)
+    assert any(answer.status == "answered" for answer in answers)
+
+
 def test_keyphrases_with_clues(chat_model):
     examples = [{"type": "keyphrases", "document": "Bread needs yeast.", "answers": ["yeast", "baking"]}]
     qa = Quoth(**chat_model, strategy="label_induced", examples=examples, max_tokens=16, timeout=180)

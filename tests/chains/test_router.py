@@ -71,3 +71,17 @@ def test_without_a_chat_model_only_the_reader_runs():
         route(Quoth(), "Why?", strategy="cot")
     with pytest.raises(QuothError, match="needs a chat model"):
         Quoth(strategy="cot")
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Can you identify the signatories?", "spans"),
+        ("Could you please extract the dates?", "spans"),
+        ("Can you determine whether it was signed?", "verdict"),
+        ("Can you tell me if it was signed?", "verdict"),
+        ("Can you sublet the flat?", "verdict"),
+    ],
+)
+def test_a_polite_request_has_the_type_of_what_it_asks_for(question, expected):
+    assert Quoth().prepare({"question": question, "document": "It was signed."}).route.type == expected

@@ -21,7 +21,7 @@ def text_of(picture, name="scan.png", **options):
 def test_ocr_is_silent_and_opens_no_connection(scan, monkeypatch, capfd):
     monkeypatch.setattr(socket, "socket", type("Refused", (socket.socket,), {"__init__": pytest.fail}))
     monkeypatch.setattr(socket, "getaddrinfo", pytest.fail)
-    ocr._engine.cache_clear()
+    ocr._engine.abandon()
     scan(*LINES).save("SCAN.PNG")
     document = load("SCAN.PNG")
     assert document.page_content == "\n".join(LINES)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from quoth import Settings
+from quoth import Quoth, Settings
 from quoth.documents.examples import Example
-from quoth.learning import training
+from quoth.learning import learn, report, training
 from quoth.learning.course import Batch
 from quoth.learning.export import export
 from quoth.learning.network import loaded
@@ -53,3 +53,16 @@ def test_the_exported_model_writes_and_tags_as_the_trained_one(network, lessons,
     assert np.corrcoef(exported.ravel(), tags.numpy().ravel())[0, 1] > 0.9
     t5 = T5(Settings(threads=1), folder=tmp_path / TUNED)
     assert t5.decode(reply) in [beam.text for beam in t5.generate([lessons[0].prompt], 3, 8)[0]]
+
+
+def test_a_few_held_out_examples_do_not_reject_a_model(orders, monkeypatch):
+    """The real small model, with its assessment turned into a failure until every example has been held out."""
+    result = report.result
+
+    def harsh(kind, outcomes):
+        return result(kind, outcomes).model_copy(update={"used": len(outcomes) == 12})
+
+    monkeypatch.setattr(report, "result", harsh)
+    found = learn(orders(12), "tuned", reader="google/flan-t5-small", passes=1, threads=1)
+    assert (found.results["spans"].examples, found.trained_on) == (12, 7)
+    assert "spans" in Quoth(learned="tuned").learned.manifest.skills

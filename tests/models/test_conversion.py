@@ -55,6 +55,7 @@ def test_of_two_at_once_one_converts_and_both_succeed(history):
 def test_torch_and_int8_give_like_scores_and_replies(monkeypatch):
     # With int8 weights and float arithmetic: how int8 arithmetic rounds depends on the processor.
     translator = ctranslate2.Translator
+    monkeypatch.setattr("quoth.models.t5_int8.LOADED", {})
     monkeypatch.setattr(ctranslate2, "Translator", lambda path, **_: translator(path, compute_type="float32"))
     int8, torch = (
         T5(Settings(reader_backend=b, cache_dir=os.environ["QUOTH_CACHE_DIR"])) for b in ("ctranslate2", "torch")

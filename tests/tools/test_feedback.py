@@ -20,4 +20,12 @@ def test_the_tool_marks_the_real_models_answers_once_and_stores_no_text(reader, 
 
 
 def test_another_model_has_its_own_feedback(reader):
-    assert Quoth(reader="google/flan-t5-small").feedback_tool.reader.identity != reader.feedback_tool.reader.identity
+    assert (
+        Quoth(reader="google/flan-t5-small").feedback_tool.judge.reader.identity
+        != reader.feedback_tool.judge.reader.identity
+    )
+
+
+def test_a_verdict_is_attempted_by_the_judge(reader):
+    example = {"question": "Is the door red?", "document": "The door is red.", "answers": ["no"], "type": "verdict"}
+    assert reader.feedback_tool.invoke(example) == {"correct": [], "incorrect": ["yes"], "missed": ["no"]}

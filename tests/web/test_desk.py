@@ -82,9 +82,9 @@ def test_a_person_who_finds_nothing_settles_the_answer_and_not_the_decision(star
     path = added(api := start())
     api.put(f"{path}/answers/pets", json={"values": []})
     review = settled(api, path)
-    assert (review["answers"][0]["reason"], review["needs_review"], review["decision"]) == (
+    assert (review["answers"][0]["reason"], list(review["needs_review"]), review["decision"]) == (
         "absent",
-        {},
+        ["dogs"],
         "needs_review",
     )
 

@@ -16,7 +16,7 @@ from quoth.tools.quantities.figures import Quantity, figures
 from quoth.tools.quantities.thresholds import Threshold
 
 _SEARCHED, _WEIGHED, _EVIDENCE = 60, 10, 3
-# In log odds: the least that is worth a second look, and the lead over a figure that is about something else.
+# In log odds: the least for a figure to be in question, and the lead over a figure that is about something else.
 _POSSIBLE, _CLEAR_LEAD = -1, 2
 _REPEATED = re.compile(r" (?:\w+ )?(?:twice|(?:two|three|four|\d) times|[btq]\.?i\.?d\b|[btq]ds\b|every \d|q\d)", re.I)
 
@@ -51,10 +51,9 @@ def candidates(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candi
     premises.read.update(inquiry.selection.units if inquiry.fits and not next(given, None) else dict(found))
     pairs = [(premises.in_context(unit), threshold.stating(quantity)) for unit, quantity in found]
     odds, weighed = [log_odds(chances.yes) for chances in verifier.verify(pairs)], []
-    for (unit, quantity), pair, own in zip(found, pairs, odds, strict=True):
+    for (unit, quantity), own in zip(found, odds, strict=True):
         if own > _POSSIBLE:
             features = {"bias": 1, "borne_out": own, "behind": max(odds) - own}
-            features["fact"] = log_odds(verifier.is_fact(*pair))
             weighed.append(Candidate(unit, quantity, features, inquiry.calibrator.chance("figure", features)))
     return sorted(weighed, key=lambda one: -one.chance)
 

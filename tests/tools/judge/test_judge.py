@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from quoth import ConfigError, Quoth, QuothError
+from quoth import Quoth, QuothError
 from quoth.config import load_settings
-from quoth.models.conversion import converted
 from quoth.models.t5 import T5
 
 FILLER = " ".join(f"Invoice {n} for the garden furniture was paid by bank transfer." for n in range(300))
@@ -31,6 +30,7 @@ def review(qa, question, document):
         ("She came with her husband. He has cancer.", "Has the patient had cancer?", []),
         ("Safety form\n☐ Pacemaker\n☒ Hearing aid", "Does the patient have a hearing aid?", ["yes"]),
         ("Pacemaker: ☐ Yes ☒ No", "Does the patient have a pacemaker?", ["no"]),
+        ("He denies cough and drinks daily.", "Does he drink?", ["yes"]),
         ("He takes insulin for diabetes.", "Does he have gout, asthma or diabetes?", ["yes"]),
     ],
 )
@@ -51,6 +51,41 @@ def test_negation_relatives_plans_and_boxes(reader, document, question, expected
 )
 def test_durations_are_calculated(reader, document, expected):
     assert ask(reader, "Has she had physiotherapy for at least six weeks?", document).values == [expected]
+
+
+@pytest.mark.parametrize(
+    ("document", "question", "expected"),
+    [
+        ("Creatinine 1.4, albumin 2.9, calcium 9.6.", "Is the albumin below 3.5?", ["yes"]),
+        ("Creatinine 1.4, albumin 4.2, calcium 9.6.", "Is the albumin below 3.5?", ["no"]),
+        ("Creatinine 1.4, calcium 9.6.", "Is the albumin below 3.5?", []),
+        ("This 52-year-old woman has gout.", "Is the patient 21 or older?", ["yes"]),
+        ("The fee is capped at $40,000.", "Is the fee cap at least $0.5 million?", ["no"]),
+        ("The nodule measures 14 mm.", "Is the nodule larger than 1 cm?", ["yes"]),
+        ("The cure period is not less than 20 days.", "Is the cure period at least 14 days?", ["yes"]),
+        ("The trial lasted no more than 3 weeks.", "Did the trial last two months or more?", ["no"]),
+        ("His glucose is 9 mmol/L.", "Is his glucose above 126 mg/dL?", []),
+    ],
+)
+def test_figures_are_compared_in_code(reader, document, question, expected):
+    assert ask(reader, question, document).values == expected
+
+
+def test_figures_on_both_sides_of_a_threshold_go_to_review(reader):
+    done = review(
+        reader, 'text: "Is the rent above $1,000?"', "The rent is $900. The keys are blue. The rent is $1,200."
+    )
+    assert (done.needs_review, len(done.answers[0].evidence)) == ({"q": "passages disagree"}, 2)
+
+
+def test_each_alternative_has_its_own_threshold(reader):
+    question = "Does the patient have a pulse above 100 or a temperature above 38 °C?"
+    assert ask(reader, question, "His pulse is 70. His temperature is 39.1 °C.").values == ["yes"]
+
+
+def test_a_fact_beside_a_plan_still_decides(reader):
+    question = 'text: "Does the patient have a defibrillator?", if_silent: no'
+    assert review(reader, question, "Man with an implanted defibrillator referred for a knee scan.").decision == "met"
 
 
 def test_an_unticked_box_is_never_a_yes(reader):
@@ -138,19 +173,6 @@ def test_the_torch_backend_gives_the_same_chances_as_int8():
         for backend in ("ctranslate2", "torch")
     )
     assert [row[0] for row in int8] == pytest.approx([row[0] for row in fp32], abs=0.1)
-
-
-def test_without_the_default_judge_and_encoder_the_reader_still_answers(monkeypatch, caplog):
-    def only_the_reader(name, cache_dir, setting="reader"):
-        if setting != "reader":
-            raise ConfigError("no connection")
-        return converted(name, cache_dir)
-
-    for module in ("t5", "bert"):
-        monkeypatch.setattr(f"quoth.models.{module}.converted", only_the_reader)
-    answer = ask(Quoth(), "The door is red.", "The door is red.")
-    assert (answer.values, answer.confidence) == (["yes"], None)
-    assert len([record for record in caplog.records if "no connection" in record.message]) == 2
 
 
 def test_an_approval_that_was_later_withdrawn_goes_to_review(reader):

@@ -121,3 +121,7 @@ def test_a_question_is_reworded_at_every_possible_end_of_its_subject():
 def test_a_list_with_or_and_a_definitions_examples_become_parts(whole, parts):
     brief = Brief(definitions={"conservative care": "Care without surgery, such as physiotherapy or rest."})
     assert [part.text for part in statements(whole, brief)] == [whole, *parts]
+
+
+def test_only_scores_of_pain_are_put_into_words():
+    assert with_change(sentence := "Spain was rated 8/10 and now 3/10.") == sentence

@@ -77,7 +77,7 @@ function showHeader() {
   Object.assign(byId("progress"), { hidden: !running, max: total, value: total - waiting.length });
   const count = running
     ? `Answered ${total - waiting.length} of ${total}.`
-    : `For a person to check: ${Object.keys(review.needs_review).length} of ${total}.`;
+    : `For a person to check: ${review.answers.filter(({ id }) => Object.hasOwn(review.needs_review, id)).length} of ${total}.`;
   byId("count").textContent = count;
   const news = `${count} ${byId("decision").hidden ? "" : byId("decision").textContent}`;
   if (byId("news").textContent !== news) byId("news").textContent = news;
