@@ -50,7 +50,7 @@ def doubt(answer: Answer, min_confidence: float) -> str | None:
     if answer.reason:
         return WHY_NOT[answer.reason]
     if "unsupported" in answer.flags:
-        return "the evidence does not bear the answer out"
+        return "no quote from the model bears the answer out"
     if {"silence", "partly_read"} <= set(answer.flags):
         return "nothing was found, but not all of the record was read"
     if "undated" in answer.flags:

@@ -17,6 +17,7 @@ from quoth.learning.folder import Folder
 from quoth.learning.labels import Labels, key_of
 from quoth.learning.lessons import Teacher
 from quoth.learning.report import Outcome, Report
+from quoth.learning.scores import Mistake
 from quoth.models.conversion import converted
 from quoth.models.hub import checkpoint
 from quoth.models.learned import ATTEMPTS, UNTUNED, Skill
@@ -128,7 +129,7 @@ class Tuning:
         found.general = report.kept([one for one in outcomes if one.example not in own])
         found.losses = [round(loss, 2) for loss in state.losses]
 
-    def _mistakes(self, state: "State", trials: Sequence[Trial]) -> list[report.Mistake]:
+    def _mistakes(self, state: "State", trials: Sequence[Trial]) -> list[Mistake]:
         answered = {key: attempt for key, attempt in state.seen.items() if attempt}
         for trial, finding in zip(trials, fitting.cross_validated(trials), strict=True):
             answered[key_of(trial.example)] = list(finding.values), finding.confidence or 0

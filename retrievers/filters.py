@@ -40,6 +40,12 @@ class Filter:
     def spelling(self) -> str:
         return " and ".join(sorted(self.clauses))
 
+    @property
+    def fixed(self) -> dict[str, Any]:
+        """The names for which it allows a single value."""
+        pairs = (pair for clause in self.clauses for pair in json.loads(clause).items())
+        return {name: wanted for name, wanted in pairs if _kind(wanted) and name != "source"}
+
 
 def both(one: Filter | None, other: Filter | None) -> Filter | None:
     if not one or not other:

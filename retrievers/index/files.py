@@ -12,7 +12,10 @@ from quoth.retrievers.index.moves import moved_folders, now_at, origins
 from quoth.retrievers.index.plans import Plan
 from quoth.retrievers.index.scanning import Found, Scan, Stamps, is_within
 
-_ANOTHERS = "it is indexed with other metadata, which stays. To give it this metadata instead, add --relabel."
+_ANOTHERS = (
+    "it is indexed with other metadata, which stays. Index a copy to have it under both, or replace that metadata "
+    "with --relabel (in Python, relabel=True)."
+)
 _UNCLEAR = "it could belong to several owners; index it with its metadata."
 
 

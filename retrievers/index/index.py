@@ -94,7 +94,7 @@ class Index:
         self._filter: Filter | None = None
 
     def within(self, filter: Conditions) -> "Index":
-        """This index, of which only what `filter` allows can be searched, listed or removed."""
+        """This index, of which only what `filter` allows can be searched, listed, added or removed."""
         view = copy(self)
         view._filter = both(self._filter, Filter.of(filter))
         return view
@@ -119,6 +119,10 @@ class Index:
         if relabel and metadata is None:
             raise InputError("relabel needs the new metadata.")
         labels = None if metadata is None else plain(dict(metadata))
+        if self._filter:
+            labels = self._filter.fixed | (labels or {})
+            if relabel or rebuild or not self._filter.matches(labels):
+                raise InputError("within a filter, `add` needs metadata that meets it, and no relabel or rebuild.")
         given = checked(_listed(items), labels)
 
         def fill(plan: Plan, stamps: Stamps) -> None:

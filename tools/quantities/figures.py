@@ -17,12 +17,14 @@ _NUMBER = (
     r"(?:(?<![\w)%])[-−])?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)"
     r"(?!\d|[:.]\d|st\b|nd\b|rd\b|th\b)"
     rf"|(?:{_WORD})\b(?:[ -](?:{_WORD}|(?:{_SCALE})(?: and(?= (?:{_WORD})))?)\b)*"
-    rf"|an?(?= (?:{UNIT}|hour|{_SCALE}))|half(?= of\b| the\b)|twice(?! an?\b| \w+ly\b| per\b)"
+    rf"|an?(?= (?:{UNIT}|hour|{_SCALE}))|half(?= of\b| the\b)"
+    r"|twice(?! an?\b| \w+ly\b| per\b)"
 )
 _TIME = rf"{UNIT}|(?:hours?|hrs?|minutes?|mins?)\b"
 _MONEY = r"[$€£¥₹]|(?-i:USD|EUR|GBP|CAD|AUD|CHF|JPY)"
 _MEASURE = (
-    r"(?:square |sq )?(?:(?:mc|[numcdk])?(?:g|l|m|mol|eq)|[mk]?i?u|(?:milli|micro|kilo|centi)?(?:gram|lit(?:re|er)|met(?:re|er))s?"
+    r"(?:square |sq )?(?:(?:mc|[numcdk])?(?:g|l|m|mol|eq)|[mk]?i?u"
+    r"|(?:milli|micro|kilo|centi)?(?:gram|lit(?:re|er)|met(?:re|er))s?"
     r"|lbs?|pounds?|oz|ounces?|ft|feet|inch(?:es)?|miles?|acres?|hectares?|tonnes?|mmhg|°\s?[cf])(?:/[a-z]+[2²]?)*(?!\w)"
 )
 _MORE = r"(?:more|greater|higher|larger|bigger|longer|older|heavier)"

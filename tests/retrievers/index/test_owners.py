@@ -185,3 +185,18 @@ def test_a_stopped_run_is_warned_of_until_it_is_repeated_or_given_up(
     assert "stage/a.txt" in warnings[0]
     settle(index)
     assert not index.results("a", 1).is_unfinished
+
+
+def test_what_is_added_within_a_filter_belongs_to_it(index, held, write):
+    index.add(stage(write, a="A1."), metadata=ACME)
+    index.within(ZETA).add([stage(write, b="Z1."), Document("Z2.", metadata=ACME)])
+    assert (held(ACME), held(ZETA)) == (["A1."], ["Z1.", "Z2."])
+
+
+@pytest.mark.parametrize(
+    ("filter", "options"),
+    [(ZETA, {"metadata": ACME}), (ZETA, {"metadata": ZETA, "relabel": True}), ({"tenant": ["acme", "zeta"]}, {})],
+)
+def test_nothing_is_added_beyond_a_filter(index, filter, options):
+    with pytest.raises(QuothError, match="within a filter"):
+        index.within(filter).add("Text.", **options)
