@@ -16,7 +16,7 @@ from quoth.prompts import PromptLibrary
 from quoth.storage import digest
 from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import DISAGREE, Finding
-from quoth.tools.judge.amendments import amendments
+from quoth.tools.judge.amendments import amendments, endings
 from quoth.tools.judge.choices import choose
 from quoth.tools.judge.comparison import compared
 from quoth.tools.judge.inquiry import Inquiry
@@ -78,7 +78,7 @@ class Judge:
         inquiry = self.inquiry(query, brief)
         selection, verdict = inquiry.selection, self._verdict(inquiry)
         if verdict.value and verdict.evidence and not verdict.against:
-            verdict = replace(verdict, against=amendments(inquiry.index, verdict.evidence[0], selection.counts)[:1])
+            verdict = _unless_taken_back(inquiry, verdict)
         finding = _finding(inquiry, verdict)
         if (self.name, self.prompt.label) != (self.calibrator.model, self.calibrator.prompt):
             finding = replace(finding, confidence=None)
@@ -100,6 +100,13 @@ class Judge:
             return options[0]
         asked = self.prompt.fill("reword", question=as_question(question, ""))
         return max(zip(self.model.score([asked] * len(options), options), options, strict=True))[1]
+
+
+def _unless_taken_back(inquiry: Inquiry, verdict: Verdict) -> Verdict:
+    index, first, counts = inquiry.index, verdict.evidence[0], inquiry.selection.counts
+    if verdict.value == "yes" and (ended := endings(index, first, inquiry.query.question, counts)):
+        return Verdict("no", verdict.chance, ended[-1:], [first])
+    return replace(verdict, against=amendments(index, first, counts)[:1])
 
 
 def _finding(inquiry: Inquiry, verdict: Verdict) -> Finding:

@@ -43,12 +43,12 @@ class Threshold(NamedTuple):
         return before.removesuffix(" for ") + after if self.is_length and before.endswith(" for ") else None
 
     def admits(self, found: Quantity) -> bool:
-        """Whether `found` is of a kind that the statement may be about. A bare number may take any unit but time."""
+        """Whether `found` is of a kind that the statement may be about. A bare number takes any unit but time."""
         own = self.bound
         if own.is_age or found.is_age:
             return {own.unit, found.unit} <= {DAYS, ""}
         if DAYS in (own.unit, found.unit):
-            return found.unit == own.unit or not own.unit
+            return found.unit == own.unit
         return not (own.unit and found.unit) or _is_money(own.unit) == _is_money(found.unit)
 
     def stating(self, found: Quantity) -> str:
@@ -81,10 +81,8 @@ class Threshold(NamedTuple):
         own, ends = self.bound, (found.least, found.most)
         if DAYS in (own.unit, found.unit):
             if own.unit != found.unit:
-                # A bare age is in years, and any other bare number in the unit of the other side.
-                is_age, timed = own.is_age or found.is_age, own if own.unit else found
-                days = _YEAR if is_age else Period(1, timed.written or "d").days
-                return (ends[0] * days, ends[1] * days) if own.unit else (ends[0] / days, ends[1] / days)
+                # A bare age is in years.
+                return (ends[0] * _YEAR, ends[1] * _YEAR) if own.unit else (ends[0] / _YEAR, ends[1] / _YEAR)
             slack = _CALENDAR * ((own.written in ("m", "y")) != (found.written in ("m", "y")))
             return ends[0] * (1 - slack), ends[1] * (1 + slack)
         if not (own.unit and found.unit) or own.unit.lower() == found.unit.lower():

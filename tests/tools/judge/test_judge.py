@@ -175,6 +175,13 @@ def test_the_torch_backend_gives_the_same_chances_as_int8():
     assert [row[0] for row in int8] == pytest.approx([row[0] for row in fp32], abs=0.1)
 
 
+def test_what_was_later_stopped_is_not_current(reader):
+    notes = "2 June: digoxin started. 9 July: digoxin stopped after nausea. She feels well."
+    answer = ask(reader, "Is the patient currently taking digoxin?", notes)
+    assert answer.values != ["yes"]
+    assert any("stopped" in piece.text for piece in answer.evidence)
+
+
 def test_an_approval_that_was_later_withdrawn_goes_to_review(reader):
     answer = ask(reader, "Was the trip approved?", "The manager approved the trip. The manager withdrew the approval.")
     assert "conflict" in answer.flags or answer.values != ["yes"]
