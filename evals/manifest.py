@@ -79,8 +79,15 @@ class Manifest(BaseModel):
         for one, manifest in zip(settings, (self, now), strict=True):
             one |= manifest.model_dump(include=set(shown)) | {"the setting seed": manifest.settings.get("seed")}
         yield from _differing(*settings)
-        hashed = {"data_sha256": "data file", "prompts": "prompts", "examples": "labelled examples", "corpus": "index"}
-        hashed |= {"learned": "learned folder"}
+        # A prompt that the run's version did not have is no change.
+        if not self.prompts.items() <= now.prompts.items():
+            yield "the prompts changed"
+        hashed = {
+            "data_sha256": "data file",
+            "examples": "labelled examples",
+            "corpus": "index",
+            "learned": "learned folder",
+        }
         yield from (f"the {what} changed" for name, what in hashed.items() if getattr(self, name) != getattr(now, name))
 
 

@@ -23,7 +23,7 @@ from quoth.documents.sentences import sentences
 from quoth.evals import experiments
 from quoth.prompts.replies import UnreadableError, parse
 from quoth.prompts.sections import sections
-from quoth.tools.durations import durations
+from quoth.tools.quantities.durations import durations
 from quoth.tools.quotes import Locator
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 200))
@@ -101,4 +101,4 @@ def test_sentences_dates_and_durations_stay_inside_their_text():
     for text in damaged(PROSE):
         spans = [*sentences(text), *(found.span for day_first in (True, False) for found in dates(text, day_first))]
         assert all(0 <= start < end <= len(text) for start, end in spans)
-        assert all(found.least >= 0 and found.words for found in durations(text, (True, False)))
+        assert all(found.length.least <= found.length.most for found in durations(text, (True, False)))

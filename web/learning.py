@@ -30,7 +30,7 @@ def _verdict_plots(result: Mapping[str, Any]) -> list[dict[str, Any]]:
     notes = [f"{band['answers']} answers, {band['right']:.0%} right" for band in bands]
     guide = (chosen["precision"],) * 2 if chosen else None
     return [
-        curve("Calibrator", ("Confidence", "Right"), points, (0, 1), notes),
+        curve("Calibration", ("Confidence", "Right"), points, (0, 1), notes),
         curve("Precision by the share accepted", ("Share accepted, surest first", "Precision"), result["curve"], guide),
     ]
 

@@ -35,12 +35,17 @@ def test_no_strategy_crashes_or_yields_a_false_quote(strategy, other, chat_model
 
 
 def test_a_real_reply_is_parsed_and_placed(chat_model):
-    qa = Quoth(**chat_model, strategy="zero_shot", max_tokens=24, concurrency=1, timeout=180)
-    facts = {"Who signed the lease?": "Ann Lee", "In which city is the flat?": "Leeds", "What is the rent?": "$900"}
+    """So small a model keeps to the form only if it is shown examples as earlier turns."""
+    shown = {"Who paid?": "Bo Day", "Where is the shop?": "York", "What is the fee?": "$20"}
+    document = "The bill was paid by Bo Day. The shop is in York. The fee is $20."
+    examples = [{"question": asked, "document": document, "answers": [fact]} for asked, fact in shown.items()]
+    as_turns = {"strategy": "few_shot", "prompt_versions": {"few_shot": "conversation"}}
+    qa = Quoth(**chat_model, **as_turns, examples=examples, max_tokens=24, concurrency=1, timeout=180)
+    facts = {"Who signed?": "Ann Lee", "Where is the flat?": "Leeds", "What is the rent?": "$900"}
     text = "The lease was signed by Ann Lee. The flat is in Leeds. The rent is $900."
     answers = qa.batch([{"question": question, "document": text} for question in facts])
-    assert any(fact in piece.text for fact, one in zip(facts.values(), answers, strict=True) for piece in one.evidence)
-    assert any(answer.status == "answered" for answer in answers)
+    right = [fact in answer.values for fact, answer in zip(facts.values(), answers, strict=True)]
+    assert any(right), [answer.error or answer.values for answer in answers]
 
 
 def test_keyphrases_with_clues(chat_model):

@@ -6,7 +6,7 @@ import torch
 
 from quoth import Quoth, Settings
 from quoth.documents.examples import Example
-from quoth.learning import learn, report, training
+from quoth.learning import course, learn, report, training
 from quoth.learning.course import Batch
 from quoth.learning.export import export
 from quoth.learning.network import loaded
@@ -57,12 +57,13 @@ def test_the_exported_model_writes_and_tags_as_the_trained_one(network, lessons,
 
 def test_a_few_held_out_examples_do_not_reject_a_model(orders, monkeypatch):
     """The real small model, with its assessment turned into a failure until every example has been held out."""
-    result = report.result
+    result, few = report.result, course.general()[:2]
 
     def harsh(kind, outcomes):
-        return result(kind, outcomes).model_copy(update={"used": len(outcomes) == 12})
+        return result(kind, outcomes).model_copy(update={"used": len(outcomes) == 20})
 
     monkeypatch.setattr(report, "result", harsh)
-    found = learn(orders(12), "tuned", reader="google/flan-t5-small", passes=1, threads=1)
-    assert (found.results["spans"].examples, found.trained_on) == (12, 7)
+    monkeypatch.setattr(course, "general", lambda: few)
+    found = learn(orders(20), "tuned", reader="google/flan-t5-small", passes=1, threads=1)
+    assert (found.results["spans"].examples, found.trained_on) == (20, 15)
     assert "spans" in Quoth(learned="tuned").learned.manifest.skills

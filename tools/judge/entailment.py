@@ -16,7 +16,7 @@ _SENTENCE_TOKENS, _PASSAGE_TOKENS = 260, 300
 _SENTENCES, _UNGUIDED_SENTENCES, _PART_SENTENCES, _FEWEST = 7, 5, 3, 2
 _LEAST_RELATED, _RELATED, _POINTED = 0.3, 0.5, 0.6
 _WINDOWS_OPENED, _OPPOSED, _LOOKED_AT = 3, 3, 2
-# The chance of the first look, and the log odds of both together.
+# The chance of the first look, and the log odds of both together, in which the second counts half.
 _SURE, _SURE_TWICE = 0.9, 3
 
 
@@ -139,7 +139,7 @@ def _look_again(inquiry: Inquiry, part: Part) -> None:
             as_written, as_shown = verifier.verify([(written, part.text), (shown, part.text)])
             if not as_written.yes > _SURE > as_shown.yes:
                 continue
-            if log_odds(as_written.yes) + log_odds(verifier.is_fact(written, part.text)) > _SURE_TWICE:
+            if log_odds(as_written.yes) + log_odds(verifier.is_fact(written, part.text)) / 2 > _SURE_TWICE:
                 premises.vouched.add((hit.unit, part.text))
 
 

@@ -77,7 +77,7 @@ class Judge:
     def decide(self, query: Query, brief: Brief) -> Judged:
         inquiry = self.inquiry(query, brief)
         selection, verdict = inquiry.selection, self._verdict(inquiry)
-        if verdict.value and verdict.evidence and not verdict.against:
+        if verdict.value and verdict.evidence:
             verdict = _unless_taken_back(inquiry, verdict)
         finding = _finding(inquiry, verdict)
         if (self.name, self.prompt.label) != (self.calibrator.model, self.calibrator.prompt):
@@ -106,7 +106,7 @@ def _unless_taken_back(inquiry: Inquiry, verdict: Verdict) -> Verdict:
     index, first, counts = inquiry.index, verdict.evidence[0], inquiry.selection.counts
     if verdict.value == "yes" and (ended := endings(index, first, inquiry.query.question, counts)):
         return Verdict("no", verdict.chance, ended[-1:], [first])
-    return replace(verdict, against=amendments(index, first, counts)[:1])
+    return replace(verdict, against=verdict.against or amendments(index, first, counts)[:1])
 
 
 def _finding(inquiry: Inquiry, verdict: Verdict) -> Finding:

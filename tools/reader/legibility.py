@@ -1,4 +1,4 @@
-"""Doubt a finding where T5 has no pieces for the letters that it was shown."""
+"""What becomes of a finding where T5 has no pieces for the letters that it was shown."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -22,19 +22,26 @@ _LONGEST_GAP = 20
 
 
 def if_legible(finding: Finding, query: Query, passages: Sequence[Passage], respell: Respell) -> Finding:
-    """`finding`, doubted or withdrawn if T5 could not read much of the text, or an item in the list that it gave."""
+    """`finding`, doubted or withdrawn if T5 could not read much of the text. An item of a list is not left out."""
     shown = [query.question, *(passage.of(query.texts) for passage in passages)]
     if any(_unknown_share(text, respell) > _MOST_UNKNOWN for text in shown):
         warning = "The reader knows the Latin alphabet only, and could not read all of this. A chat model can."
         if query.options or not finding.values:
             return Finding(reason="unsure", warnings=(warning,))
         return replace(finding, confidence=None, warnings=(*finding.warnings, warning))
-    unread = [item for item in _left_out(finding, query) if _unknown_share(item, respell) > _MOST_UNKNOWN_IN_ITEM]
+    found = {place.of(query.texts): place for place in _left_out(finding, query)}
+    unread = {item: place for item, place in found.items() if _unknown_share(item, respell) > _MOST_UNKNOWN_IN_ITEM}
     if not unread:
         return finding
-    warning = f"The same list has what the reader cannot read, and may belong: {'; '.join(dict.fromkeys(unread))}."
-    confidence = finding.confidence and min(finding.confidence, DOUBTFUL)
-    return replace(finding, confidence=confidence, warnings=(*finding.warnings, warning))
+    warning = f"Given because it stands in the same list, although the reader cannot read it: {'; '.join(unread)}."
+    quoted = (*finding.quoted, *unread.values())
+    return replace(
+        finding,
+        values=tuple(place.of(query.texts) for place in sorted(quoted)),
+        quoted=quoted,
+        confidence=finding.confidence and min(finding.confidence, DOUBTFUL),
+        warnings=(*finding.warnings, warning),
+    )
 
 
 def _unknown_share(text: str, respell: Respell) -> float:
@@ -43,13 +50,13 @@ def _unknown_share(text: str, respell: Respell) -> float:
     return 1 - sum(map(str.isalpha, respell(text))) / letters
 
 
-def _left_out(finding: Finding, query: Query) -> Iterator[str]:
+def _left_out(finding: Finding, query: Query) -> Iterator[Passage]:
     """The words with other letters than ASCII's that stand next to a value in a list, and are in no value."""
     for number in sorted({place.document for place in finding.quoted}) if query.type == "spans" else ():
         text, values = query.texts[number], [place.span for place in finding.quoted if place.document == number]
         for item in (Span(*match.span()) for match in _NOT_ASCII.finditer(text)):
             if not any(map(item.overlaps, values)) and any(_are_listed(text, item, value) for value in values):
-                yield item.of(text)
+                yield Passage(number, item)
 
 
 def _are_listed(text: str, one: Span, other: Span) -> bool:

@@ -34,9 +34,9 @@ def checked():
         ("these:\n- Ann Lee\n- Bo Day\n- 김민준", "김민준"),
     ],
 )
-def test_a_list_is_doubted_if_an_item_could_not_be_read(checked, ending, unread):
+def test_an_item_that_could_not_be_read_is_listed_with_doubt(checked, ending, unread):
     finding = checked(ending, "Ann Lee", "Bo Day")
-    assert (finding.values, finding.confidence) == (("Ann Lee", "Bo Day"), 0.4)
+    assert (finding.values, finding.confidence) == (tuple(sorted(["Ann Lee", "Bo Day", unread], key=ending.index)), 0.4)
     assert finding.warnings[0].endswith(f": {unread}.")
 
 
