@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import quoth
 from quoth.answers import PERSON, Answer
 from quoth.chains.job import Job
 from quoth.chains.request import Request, check
@@ -16,6 +15,7 @@ from quoth.documents.records import Record
 from quoth.documents.timeline import Window
 from quoth.errors import at
 from quoth.reviews import UNREAD, Audit, Decision, Review
+from quoth.version import __version__
 from quoth.wording import doubt
 
 _DECISIONS: dict[bool | None, Decision] = {True: "met", False: "not_met", None: "needs_review"}
@@ -108,7 +108,7 @@ def audit_of(checklist: Checklist, record: Record, settings: Settings, model: st
     return Audit(
         time=datetime.now(UTC).replace(microsecond=0),
         as_of=next((window.last for window in windows if window), None),
-        quoth_version=quoth.__version__,
+        quoth_version=__version__,
         model=model,
         checklist_version=checklist.version,
         files=list(record.files),

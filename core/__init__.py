@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from quoth.version import __version__
+
 if TYPE_CHECKING:
     from quoth.answers import Answer, Evidence, Usage
     from quoth.chains.quoth import Quoth
@@ -11,7 +13,6 @@ if TYPE_CHECKING:
     from quoth.errors import ConfigError, InputError, QuothError
     from quoth.reviews import Review
 
-__version__ = "0.1.0"
 __all__ = [
     "Answer",
     "Checklist",
@@ -23,6 +24,7 @@ __all__ = [
     "Review",
     "Settings",
     "Usage",
+    "__version__",
 ]
 
 # Loaded on first use, so that `quoth --help` does not pay for LangChain.

@@ -35,7 +35,8 @@ def compared(inquiry: Inquiry, parts: Sequence[Part]) -> Verdict:
     if not others or (len(Threshold.of(main.text)) == 1 and not inquiry.brief.parts):
         return _decided(inquiry, main)
     verdicts = [_decided(inquiry, part) for part in others]
-    if holding := [verdict for verdict in verdicts if verdict.value == "yes" and verdict.chance > 0.5]:
+    whole = [_decided(inquiry, main)] if len(Threshold.of(main.text)) <= 1 else []
+    if holding := [verdict for verdict in [*whole, *verdicts] if verdict.value == "yes" and verdict.chance > 0.5]:
         return max(holding, key=lambda verdict: (not (verdict.doubt or verdict.against), verdict.chance))
     # The whole is no more denied than the part that is denied least.
     weakest = min(verdicts, key=lambda v: (not (v.doubt or v.warnings or v.against), v.value == "no", v.chance))

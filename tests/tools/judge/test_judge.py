@@ -83,6 +83,11 @@ def test_each_alternative_has_its_own_threshold(reader):
     assert ask(reader, question, "His pulse is 70. His temperature is 39.1 °C.").values == ["yes"]
 
 
+def test_the_whole_statement_counts_beside_parts_with_thresholds(reader):
+    question = 'text: "Is the patient obese?", parts: [{text: "The BMI is 30 or more."}], if_silent: no'
+    assert [review(reader, question, note).decision for note in ("The patient is obese.", "BMI 34.")] == ["met", "met"]
+
+
 def test_a_fact_beside_a_plan_still_decides(reader):
     question = 'text: "Does the patient have a defibrillator?", if_silent: no'
     assert review(reader, question, "Man with an implanted defibrillator referred for a knee scan.").decision == "met"
