@@ -2,29 +2,31 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from langchain_core.runnables import Runnable
 
 from quoth.answers import Answer
-from quoth.chains import retrieval
+from quoth.chains import retrieval, running
 from quoth.chains.checks import Checks
 from quoth.chains.job import Job
-from quoth.chains.llm.context import Context
-from quoth.chains.llm.examples import Examples
-from quoth.chains.llm.toolkit import Toolkit
 from quoth.chains.router import Router
-from quoth.chains.strategies import cascade, reader, table
+from quoth.chains.strategies import reader
 from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.errors import ConfigError
-from quoth.models.chat import ChatModel
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.index.index import Index
-from quoth.tools.feedback import FeedbackTool
 from quoth.tools.judge.judge import Judge
 from quoth.tools.reader import Reader
 from quoth.tools.verdicts import LABEL
 from quoth.tracing import Step
+
+# What only a chat model needs is imported on first use, so that one question starts sooner.
+if TYPE_CHECKING:
+    from quoth.chains.llm.toolkit import Toolkit
+    from quoth.tools.feedback import FeedbackTool
 
 logger = logging.getLogger("quoth")
 
@@ -44,12 +46,17 @@ class Components:
             self.learned_judge = LearnedJudge(self.learned, self.judge)
         elif settings.precision:
             raise ConfigError("precision needs learned verdicts; set learned to a folder that `quoth learn` gave them.")
-        self.feedback = FeedbackTool(judge=self.judge)
-        self.llm = None if llm in (None, "") else ChatModel(llm, settings)
-        self._kit = kit = self._toolkit(self.llm, examples) if self.llm else None
+        self._kit = kit = None if llm in (None, "") else self._toolkit(llm, examples)
+        self.llm = kit.model if kit else None
         example_types = kit.examples.selectors if kit else lambda access: ()
         self.router = Router.of(settings, self.llm.name if self.llm else None, example_types, self.learned)
         self._warn(examples)
+
+    @cached_property
+    def feedback(self) -> "FeedbackTool":
+        from quoth.tools.feedback import FeedbackTool
+
+        return FeedbackTool(judge=self.judge)
 
     @property
     def model_name(self) -> str:
@@ -68,16 +75,29 @@ class Components:
     def steps(self, index: Callable[[], Index]) -> list[Runnable[Job, Job]]:
         """What lies between routing a question and building its answer."""
         local = reader.build(self.reader, (self.learned_judge or self.judge).decide)
-        run = table.build(local, self._kit, Checks(self.judge), self.settings.concurrency)
+        strategies, bound = {"reader": local}, None
+        if self._kit:
+            from quoth.chains.strategies import table
+
+            strategies, bound = table.build(local, self._kit), self._kit.context.bounded
+        run = running.build(strategies, bound, Checks(self.judge), self.settings.concurrency)
         first = [self._cascade()] if self.llm and self.settings.cascade else []
         return [Step[Job, Job](retrieval.build(index, self.settings)), *first, run]
 
-    def _toolkit(self, llm: ChatModel, examples: Sequence[Example]) -> Toolkit:
+    def _toolkit(self, llm: object, examples: Sequence[Example]) -> "Toolkit":
+        from quoth.chains.llm.context import Context
+        from quoth.chains.llm.examples import Examples
+        from quoth.chains.llm.toolkit import Toolkit
+        from quoth.models.chat import ChatModel
+
         finder = self.learned_judge.finder if self.learned_judge else None
         context = Context(self.selector, self.prompts["briefing"], finder)
-        return Toolkit(llm, self.prompts, Examples(examples, self.settings), self.feedback, context)
+        model = ChatModel(llm, self.settings)
+        return Toolkit(model, self.prompts, Examples(examples, self.settings), self.feedback, context)
 
     def _cascade(self) -> Runnable[Job, Job]:
+        from quoth.chains.strategies import cascade
+
         if not (self.reader.skills or self.learned_judge):
             raise ConfigError("cascade needs a learned model; set learned to a folder that `quoth learn` gave one.")
         alone = reader.build(self.reader, self.learned_judge.alone if self.learned_judge else self.judge.decide)

@@ -14,12 +14,9 @@ from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, R
 from langchain_core.runnables.config import get_config_list
 
 from quoth.answers import Answer
-from quoth.chains import review
 from quoth.chains.build import Components
 from quoth.chains.chat import tool
 from quoth.chains.chat.citations import Cited, cite
-from quoth.chains.chat.conversation import Chat
-from quoth.chains.chat.follow_up import FollowUps
 from quoth.chains.job import Job, build_answer
 from quoth.chains.request import QuestionInput, Request, check
 from quoth.chains.scheduler import Scheduler, in_order
@@ -36,9 +33,13 @@ from quoth.reviews import Review
 from quoth.trace_privacy import guarded
 from quoth.tracing import Step
 
+# What only a review or a chat needs is imported on first use, so that one question starts sooner.
 if TYPE_CHECKING:
     from langchain_core.language_models import LanguageModelLike
     from langchain_core.tools import BaseTool
+
+    from quoth.chains.chat.conversation import Chat
+    from quoth.tools.feedback import FeedbackTool
 
 Question = str | Mapping[str, Any] | Request | Job
 Configs = RunnableConfig | list[RunnableConfig] | None
@@ -85,7 +86,7 @@ class Quoth(Runnable[Question, Answer]):
         source = self.settings.examples if isinstance(examples, str | os.PathLike | None) else examples
         self.examples = [] if source is None else load_examples(source)
         self.components = parts = Components(self.settings, llm, self.examples)
-        self.prompts, self.learned, self.feedback_tool = parts.prompts, parts.learned, parts.feedback
+        self.prompts, self.learned = parts.prompts, parts.learned
         self.has_llm, self.model_name = parts.llm is not None, parts.model_name
         self._steps = parts.steps(lambda: self.index)
         self._scheduler = PerProcess(partial(Scheduler, 2 * self.settings.concurrency))
@@ -118,6 +119,10 @@ class Quoth(Runnable[Question, Answer]):
     def InputType(self) -> Any:
         return str | QuestionInput
 
+    @property
+    def feedback_tool(self) -> "FeedbackTool":
+        return self.components.feedback
+
     def prepare(self, question: Question, filter: Conditions = None) -> Job:
         """Check and route a question without running a model. Raises what `invoke` would raise for it.
 
@@ -143,6 +148,8 @@ class Quoth(Runnable[Question, Answer]):
 
         `checklist` is a built-in name, a path or a Checklist. A `str` in `record` is text, never a path.
         """
+        from quoth.chains import review
+
         loaded, opened = load_checklist(checklist), Record.of(record)
         jobs = review.prepared(loaded, opened, self.prepare)
 
@@ -175,8 +182,11 @@ class Quoth(Runnable[Question, Answer]):
         """
         return tool.build(self, Scope.of(documents, filter, has_index=bool(self._index)), name, description)
 
-    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> Chat:
+    def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> "Chat":
         """A Runnable from messages to a cited reply, which answers from `documents`, or else the index."""
+        from quoth.chains.chat.conversation import Chat
+        from quoth.chains.chat.follow_up import FollowUps
+
         follow_ups = FollowUps(self.components.llm, self.prompts["follow_up"], self.components.selector.encoder)
         return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)), follow_ups)
 
