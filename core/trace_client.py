@@ -24,9 +24,10 @@ class TraceClient(Client):
 
     def __init__(self) -> None:
         self._has_failed, self._fetching = threading.Event(), threading.Lock()
+        # First, since the client's thread logs as soon as it starts.
+        logging.getLogger("langsmith.client").addFilter(_tidied)
         with _daemon_threads():
             super().__init__(tracing_error_callback=lambda error: self._has_failed.set())
-        logging.getLogger("langsmith.client").addFilter(_tidied)
 
     @property
     def info(self) -> LangSmithInfo:
