@@ -10,19 +10,26 @@ from weakref import WeakSet
 T = TypeVar("T")
 
 
-class PerProcess(Generic[T]):
-    """Gives one value for each process, made on first use."""
+class Lazy(Generic[T]):
+    """Gives one value, made on first use, whichever threads ask."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make, self._making = make, threading.Lock()
         self._made: list[T] = []
-        _ALIVE.add(self)
 
     def __call__(self) -> T:
         with self._making:
             if not self._made:
                 self._made.append(self._make())
             return self._made[0]
+
+
+class PerProcess(Lazy[T]):
+    """A forked process makes its own."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        super().__init__(make)
+        _ALIVE.add(self)
 
     def abandon(self) -> None:
         # It is never freed, at exit either: its destructor would wait for threads that the fork left behind.

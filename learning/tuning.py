@@ -53,7 +53,7 @@ class Tuning:
         start = self._start()
         state, trials = self._fold(start, self.folder.model, self.folder.checkpoint)
         before, took = dict(start.answers), time.monotonic() - self.began
-        self._report(found, trials, before, state)
+        outcomes = self._report(found, trials, before, state)
         for number, held in enumerate(self._further_folds(found, before)):
             if time.monotonic() - self.began + took > self.seconds:
                 break
@@ -61,10 +61,10 @@ class Tuning:
             fold, scratch = Start(answers=answers, seconds=start.seconds), self.folder.work / f"fold-{number}"
             trials += self._fold(fold, scratch, scratch.with_suffix(".safetensors"))[1]
             shutil.rmtree(scratch)
-            self._report(found, trials, before, state)
+            outcomes = self._report(found, trials, before, state)
         found.trained_on += len(state.seen)
         found.minutes += state.earlier_seconds / 60
-        found.mistakes += self._mistakes(state, trials)
+        found.mistakes += self._mistakes(state, outcomes)
         used, coefficients = [kind for kind, result in found.results.items() if result.used], fitting.fitted(trials)
         if used:
             attempts = {key: attempt and attempt[0] for key, attempt in state.seen.items()}
@@ -119,7 +119,9 @@ class Tuning:
                 shutil.copytree(converted(self.settings.reader, self.settings.cache_dir), out / UNTUNED)
         return trainer.state
 
-    def _report(self, found: Report, trials: Sequence[Trial], before: Mapping[str, list[str]], state: "State") -> None:
+    def _report(
+        self, found: Report, trials: Sequence[Trial], before: Mapping[str, list[str]], state: "State"
+    ) -> list[Outcome]:
         findings, own = fitting.cross_validated(trials), set(self.examples)
         outcomes = [Outcome(t.example, before[key_of(t.example)], f) for t, f in zip(trials, findings, strict=True)]
         mine = [one for one in outcomes if one.example in own]
@@ -128,10 +130,10 @@ class Tuning:
         found.results = {kind: report.result(kind, outcomes) for kind, outcomes in by_type.items() if outcomes}
         found.general = report.kept([one for one in outcomes if one.example not in own])
         found.losses = [round(loss, 2) for loss in state.losses]
+        return mine
 
-    def _mistakes(self, state: "State", trials: Sequence[Trial]) -> list[Mistake]:
+    def _mistakes(self, state: "State", own: Sequence[Outcome]) -> list[Mistake]:
         answered = {key: attempt for key, attempt in state.seen.items() if attempt}
-        for trial, finding in zip(trials, fitting.cross_validated(trials), strict=True):
-            answered[key_of(trial.example)] = list(finding.values), finding.confidence or 0
+        answered |= {key_of(one.example): (list(one.after.values), one.after.confidence or 0) for one in own}
         keyed = ((key_of(example), example) for example in self.examples)
         return report.mistakes((self.labels.places[key], one, *answered[key]) for key, one in keyed if key in answered)

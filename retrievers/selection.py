@@ -11,8 +11,8 @@ from quoth.config import Settings
 from quoth.documents.dates import Period
 from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage, entire, merged
+from quoth.forks import Lazy
 from quoth.models.encoder import Encoder
-from quoth.models.lazy import Lazy
 from quoth.retrievers.passages import Size, all_windows, best_first
 from quoth.retrievers.record import Hit, RecordIndex
 

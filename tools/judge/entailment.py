@@ -134,8 +134,8 @@ def _look_again(inquiry: Inquiry, part: Part) -> None:
     """A sentence is shown as written if T5, asked twice, is sure that it states the fact, whatever its cues."""
     premises, verifier = inquiry.premises, inquiry.verifier
     for hit in islice(inquiry.search(part), _LOOKED_AT):
-        written, shown = premises.in_context(hit.unit), premises.facts([hit.unit], part.text)
-        if premises.is_altered(hit.unit, part.text) and (hit.named or not part.terms):
+        if (hit.named or not part.terms) and premises.is_altered(hit.unit, part.text):
+            written, shown = premises.in_context(hit.unit), premises.facts([hit.unit], part.text)
             as_written, as_shown = verifier.verify([(written, part.text), (shown, part.text)])
             if not as_written.yes > _SURE > as_shown.yes:
                 continue

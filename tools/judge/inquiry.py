@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import tee
 
 from quoth.checklists.brief import Brief, Part
 from quoth.retrievers.record import Hit
@@ -21,13 +22,18 @@ class Inquiry:
     ) -> None:
         self.query, self.brief, self.selection, self.index = query, brief, selection, selection.index
         self.verifier, self.calibrator, self.premises = verifier, calibrator, Premises(selection, brief)
+        self._searches: dict[Part, Iterator[Hit]] = {}
 
     @cached_property
     def fits(self) -> bool:
         return self.selection.fits(self._budget(_WHOLE))
 
     def search(self, part: Part) -> Iterator[Hit]:
-        return self.selection.search(part.text, self.brief.widened(part.terms))
+        """Each look at a statement starts again from the best sentence, but the record is ranked once."""
+        if part not in self._searches:
+            self._searches[part] = self.selection.search(part.text, self.brief.widened(part.terms))
+        self._searches[part], hits = tee(self._searches[part])
+        return hits
 
     def gathered(self, best: Sequence[int], tokens: int) -> list[int]:
         """The `best` sentences, and then their neighbours, as far as `tokens` reach. The first is never left out."""

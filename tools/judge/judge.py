@@ -9,8 +9,8 @@ from quoth.answers import Flag, Usage
 from quoth.checklists.brief import Brief
 from quoth.config import DEFAULT_JUDGE, DEFAULT_READER
 from quoth.documents.windows import Passage
+from quoth.forks import Lazy
 from quoth.models.conversion import identity
-from quoth.models.lazy import Lazy
 from quoth.models.t5 import T5
 from quoth.prompts import PromptLibrary
 from quoth.storage import digest

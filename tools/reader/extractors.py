@@ -8,8 +8,8 @@ from typing import Protocol
 from quoth.answers import Usage
 from quoth.config import Settings
 from quoth.documents.windows import Passage
+from quoth.forks import Lazy
 from quoth.models.encoder import Encoder
-from quoth.models.lazy import Lazy
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt
 from quoth.tools.calibration import Calibrator

@@ -8,8 +8,8 @@ from functools import cached_property
 from quoth.config import Settings
 from quoth.documents.sentences import sentence_of
 from quoth.documents.windows import Passage
+from quoth.forks import Lazy
 from quoth.models.conversion import identity
-from quoth.models.lazy import Lazy
 from quoth.models.learned import Learned, attempt_key
 from quoth.models.t5 import T5
 from quoth.prompts import PromptLibrary

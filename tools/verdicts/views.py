@@ -9,6 +9,7 @@ from quoth.answers import Usage
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt, PromptLibrary
 from quoth.retrievers.record import RecordIndex
+from quoth.tools.reader.extractors import usage_of
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import as_question, plain
 from quoth.tools.verdicts.sentences import Array
@@ -76,4 +77,4 @@ def prompts_for(
 
 def read(model: T5, prompts: Mapping[str, str]) -> tuple[Logits, Usage]:
     logits = {view: model.logits([prompt], REPLIES[view], _STATE)[0] for view, prompt in prompts.items()}
-    return logits, Usage(calls=len(prompts), input_tokens=sum(map(model.size, prompts.values())))
+    return logits, usage_of(model, list(prompts.values()))
