@@ -24,6 +24,8 @@ from pydantic import Field
 
 from quoth import Quoth
 from quoth.cli.app import main
+from quoth.config import load_settings
+from quoth.models import t5_int8
 from quoth.models.t5_int8 import Int8Runtime
 from quoth.storage import Store, digest
 
@@ -55,8 +57,6 @@ def _own_environment(tmp_path_factory):
         if "PYTEST_XDIST_WORKER" in os.environ:
             # Torch's threads spin while they wait, on the core that the other worker needs.
             patch.setenv("OMP_WAIT_POLICY", "passive")
-        # A model stays loaded from test to test.
-        patch.setattr("quoth.models.t5_int8.LOADED", {}, raising=False)
         patch.setenv("QUOTH_CACHE_DIR", str(cache))
         patch.setenv("XDG_DATA_HOME", str(cache / "data"))
         patch.chdir(tmp_path_factory.mktemp("start"))
@@ -79,6 +79,23 @@ def _each_prompt_once(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Int8Runtime, "first_logits", remembered)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _default_models_stay_loaded(_own_environment):
+    """From test to test. Any other model is freed with its last user, or the run would fill the memory."""
+    settings, kept, shared = load_settings(), {}, t5_int8.shared
+    models = (settings.cache_dir / "models").resolve()
+
+    def keeping(folder, threads):
+        runtime = shared(folder, threads)
+        if folder.resolve().parent == models:
+            kept[folder.name] = runtime
+        return runtime
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(t5_int8, "shared", keeping)
         yield
 
 
