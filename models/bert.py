@@ -1,17 +1,18 @@
 """An encoder as int8 in CTranslate2: BERT for embeddings and reranking, and a tuned T5's for tagging."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ctranslate2
 import numpy as np
+from langchain_core.runnables.config import ContextThreadPoolExecutor
 from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
+from quoth.cancellation import raise_if_cancelled
 from quoth.config import Settings
 from quoth.errors import ConfigError
 from quoth.forks import PerProcess
@@ -52,6 +53,10 @@ class Int8Encoder:
         return self._batched(ids, run)
 
     def _batched(self, ids: Sequence[list[int]], run: Callable[[list[int]], list[Vectors]]) -> list[Vectors]:
+        def if_awaited(rows: list[int]) -> list[Vectors]:
+            raise_if_cancelled()
+            return run(rows)
+
         batches: list[list[int]] = []
         for row in sorted(range(len(ids)), key=lambda row: -len(ids[row])):
             if not batches or (len(batches[-1]) + 1) * len(ids[batches[-1][0]]) > _BATCH_TOKENS:
@@ -60,8 +65,8 @@ class Int8Encoder:
         if len(batches) == 1:
             outputs = [run(batches[0])]
         else:
-            with ThreadPoolExecutor(self._workers) as pool:
-                outputs = list(pool.map(run, batches))
+            with ContextThreadPoolExecutor(self._workers) as pool:
+                outputs = list(pool.map(if_awaited, batches))
         found = {
             row: out for rows, outs in zip(batches, outputs, strict=True) for row, out in zip(rows, outs, strict=True)
         }

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from tokenizers import Tokenizer
 
+from quoth.cancellation import in_steps
 from quoth.config import Settings
 from quoth.models.conversion import converted
 
@@ -79,7 +80,9 @@ class T5(Vocabulary):
 
     def generate(self, prompts: Sequence[str], beams: int, limit: int = 64) -> list[list[Beam]]:
         """For each prompt, its likeliest replies of at most `limit` tokens."""
-        found = self._runtime.generate(self._encode(prompts), beams, limit) if prompts else []
+        found = (
+            in_steps(lambda some: self._runtime.generate(self._encode(some), beams, limit), prompts) if prompts else []
+        )
         return [[Beam(self.decode(ids), score) for ids, score in replies] for replies in found]
 
     def score(self, prompts: Sequence[str], replies: Sequence[str]) -> list[float]:

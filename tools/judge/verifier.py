@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from quoth.answers import Usage
-from quoth.cancellation import raise_if_cancelled
+from quoth.cancellation import in_steps
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt
 from quoth.tools.judge.memo import Memo
@@ -56,6 +56,5 @@ class Verifier:
             self.usage += usage_of(self.model, new)
             return self.model.choose(new, replies)
 
-        # Not inside `run`, whose failure reaches the other questions that wait for the same prompt.
-        raise_if_cancelled()
-        return self._memo.results(prompts, run)
+        # The steps are not inside `run`, whose failure reaches the other questions that wait for the same prompt.
+        return in_steps(lambda some: self._memo.results(some, run), prompts)
