@@ -78,7 +78,7 @@ def rows(contracts: Path) -> Iterator[Row]:
 
 def answered(judge: Judge, row: Row) -> tuple[Finding, list[Call]]:
     _asked.calls = []
-    return judge.decide(row.query, row.brief).finding, _asked.calls
+    return judge.unlearned(row.query, row.brief).finding, _asked.calls
 
 
 def points(row: Row, finding: Finding, calls: Sequence[Call]) -> Iterator[tuple[str, Point]]:

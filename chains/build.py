@@ -19,8 +19,8 @@ from quoth.errors import ConfigError
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.index.index import Index
 from quoth.tools.judge.judge import Judge
+from quoth.tools.judge.learned import LABEL
 from quoth.tools.reader import Reader
-from quoth.tools.verdicts import LABEL
 from quoth.tracing import Step
 
 # What only a chat model needs is imported on first use, so that one question starts sooner.
@@ -38,14 +38,15 @@ class Components:
         self.settings, self.prompts = settings, PromptLibrary(settings.prompt_dir, settings.pinned_prompts)
         self.reader = Reader.of(settings, self.prompts)
         self.selector, self.learned = self.reader.selector, self.reader.learned
-        self.judge, self.learned_judge = Judge(self.reader, self.prompts), None
+        self._weights = None
         if self.learned and self.learned.manifest.verdicts:
             # Imported here, so that a question without it does not wait for SciPy.
-            from quoth.tools.verdicts.judge import LearnedJudge
+            from quoth.tools.judge.learned.weights import LearnedWeights
 
-            self.learned_judge = LearnedJudge(self.learned, self.judge)
+            self._weights = LearnedWeights(self.learned, self.selector)
         elif settings.precision:
             raise ConfigError("precision needs learned verdicts; set learned to a folder that `quoth learn` gave them.")
+        self.judge = Judge(self.reader, self.prompts, learned=self._weights)
         self._kit = kit = None if llm in (None, "") else self._toolkit(llm, examples)
         self.llm = kit.model if kit else None
         example_types = kit.examples.selectors if kit else lambda access: ()
@@ -70,11 +71,11 @@ class Components:
             return self.llm.name
         if self.learned and (answer.type in self.reader.skills or LABEL in (answer.prompt or "")):
             return self.learned.name
-        return self.judge.name if answer.type in ("verdict", "choice") else self.settings.reader
+        return self.judge.models if answer.type in ("verdict", "choice") else self.settings.reader
 
     def steps(self, index: Index | None) -> list[Runnable[Job, Job]]:
         """What lies between routing a question and building its answer."""
-        local = reader.build(self.reader, (self.learned_judge or self.judge).decide)
+        local = reader.build(self.reader, self.judge.decide)
         strategies, bound = {"reader": local}, None
         if self._kit:
             from quoth.chains.strategies import table
@@ -90,7 +91,7 @@ class Components:
         from quoth.chains.llm.toolkit import Toolkit
         from quoth.models.chat import ChatModel
 
-        finder = self.learned_judge.finder if self.learned_judge else None
+        finder = self._weights.finder if self._weights else None
         context = Context(self.selector, self.prompts["briefing"], finder)
         model = ChatModel(llm, self.settings)
         return Toolkit(model, self.prompts, Examples(examples, self.settings), self.feedback, context)
@@ -98,15 +99,15 @@ class Components:
     def _cascade(self) -> Runnable[Job, Job]:
         from quoth.chains.strategies import cascade
 
-        if not (self.reader.skills or self.learned_judge):
+        if not (self.reader.skills or self._weights):
             raise ConfigError("cascade needs a learned model; set learned to a folder that `quoth learn` gave one.")
-        alone = reader.build(self.reader, self.learned_judge.alone if self.learned_judge else self.judge.decide)
-        return cascade.build(alone, self.reader.skills.keys(), self.learned_judge, self.settings)
+        alone = reader.build(self.reader, self.judge.only_learned)
+        return cascade.build(alone, self.reader.skills.keys(), self._weights, self.settings)
 
     def _warn(self, examples: Sequence[Example]) -> None:
         if examples and not self.llm:
             logger.warning("Examples are shown to chat models only; the embedded reader does not use them.")
         if self.settings.cascade and not self.llm:
             logger.warning("A cascade needs a chat model, and none is set, so the local models answer everything.")
-        if self.llm and self.settings.strategy != "reader" and self.learned_judge and self.learned_judge.acceptances:
+        if self.llm and self.settings.strategy != "reader" and self._weights and self._weights.has_precision:
             logger.warning("The chosen precision holds for the learned model's answers, not for the chat model's.")

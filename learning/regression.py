@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from quoth.tools.calibration import Features
-from quoth.tools.verdicts.sentences import Array
+from quoth.tools.judge.learned.sentences import Array
 
 
 class Point(NamedTuple):

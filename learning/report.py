@@ -6,7 +6,7 @@ from quoth.answers import AnswerType
 from quoth.evals.bootstrap import Estimate
 from quoth.learning.routing import RoutingResult
 from quoth.models.learned import Group
-from quoth.tools.verdicts.precision import Acceptance
+from quoth.tools.judge.learned.precision import Acceptance
 
 
 class Change(BaseModel):

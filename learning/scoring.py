@@ -16,8 +16,8 @@ from quoth.learning.labels import by_document, by_question, key_of
 from quoth.learning.report import Bin, ByQuestion, Change, Mistake, Result, Retention, VerdictResult
 from quoth.learning.verdicts.labels import JUDGED_TYPES, label_of
 from quoth.tools.feedback import mark
+from quoth.tools.judge.learned.precision import Acceptance
 from quoth.tools.keyphrases.presence import half_of
-from quoth.tools.verdicts.precision import Acceptance
 
 _SCORES = {
     "spans": ("exact_match_f1", "overlap_f1"),

@@ -14,7 +14,7 @@ from quoth.tools.judge.statements import statements
 from quoth.tools.keyphrases.presence import opening
 
 if TYPE_CHECKING:
-    from quoth.tools.verdicts.evidence import Finder
+    from quoth.tools.judge.learned.evidence import Finder
 
 # Room for the delimiters of one passage.
 PASSAGE_TOKENS = 12

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
@@ -11,26 +10,24 @@ from quoth.answers import AnswerType, Usage
 from quoth.chains.job import Job, build_answer
 from quoth.chains.strategies.vote import weights_for
 from quoth.config import Settings
+from quoth.tools.judge.judge import Weights
 from quoth.tracing import BatchStep
 from quoth.wording import doubt
 
-if TYPE_CHECKING:
-    from quoth.tools.verdicts.judge import LearnedJudge
-
 
 def build(
-    local: Runnable[Job, Job], skills: Collection[AnswerType], judge: "LearnedJudge | None", settings: Settings
+    local: Runnable[Job, Job], skills: Collection[AnswerType], weights: Weights | None, settings: Settings
 ) -> Runnable[Job, Job]:
     """`local` is the reader's strategy, without the unlearned judge. A job that it settles is marked as done."""
 
     def may_try(job: Job) -> bool:
-        is_learned = bool(judge) if job.query.options else job.route.type in skills
+        is_learned = bool(weights) if job.query.options else job.route.type in skills
         return is_learned and job.route.strategy != "reader" and bool(job.request.documents)
 
     def is_sure(job: Job) -> bool:
         answer = build_answer(job)
         # A chosen precision has already turned what it does not accept into `unsure`.
-        least = 0 if judge and judge.acceptances and job.query.options else settings.cascade_confidence
+        least = 0 if weights and weights.has_precision and job.query.options else settings.cascade_confidence
         is_open = doubt(answer.model_copy(update={"reason": None}), 0) or answer.reason not in (None, "absent")
         return not is_open and answer.confidence is not None and answer.confidence >= least
 

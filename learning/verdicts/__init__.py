@@ -1,1 +1,1 @@
-"""Learn the evidence ranker and the verdict model that tools/verdicts runs."""
+"""Learn the evidence ranker and the verdict model that tools/judge/learned runs."""

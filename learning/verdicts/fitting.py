@@ -19,9 +19,9 @@ from quoth.learning.regression import penalised
 from quoth.learning.verdicts.samples import Sample
 from quoth.models.learned import Group
 from quoth.progress import counted
-from quoth.tools.verdicts.classifiers import Regression
-from quoth.tools.verdicts.features import Axes, VerdictFeatures
-from quoth.tools.verdicts.sentences import NONE, Array, Sparse
+from quoth.tools.judge.learned.classifiers import Regression
+from quoth.tools.judge.learned.features import Axes, VerdictFeatures
+from quoth.tools.judge.learned.sentences import NONE, Array, Sparse
 
 # For each block of features its scale, which is how far its weights may go from 0.
 Candidate = Mapping[str, float]

@@ -25,12 +25,12 @@ from quoth.progress import activity
 from quoth.prompts import PromptLibrary
 from quoth.storage import Store
 from quoth.tools.judge.judge import Judge
+from quoth.tools.judge.learned import views
+from quoth.tools.judge.learned.classifiers import Classifier, Metadata
+from quoth.tools.judge.learned.features import VerdictFeatures, features_of, outcome_of
+from quoth.tools.judge.learned.precision import HeldOut, acceptance
+from quoth.tools.judge.learned.sentences import Array, unit_rows
 from quoth.tools.reader import Reader
-from quoth.tools.verdicts import views
-from quoth.tools.verdicts.classifiers import Classifier, Metadata
-from quoth.tools.verdicts.features import VerdictFeatures, features_of, outcome_of
-from quoth.tools.verdicts.precision import HeldOut, acceptance
-from quoth.tools.verdicts.sentences import Array, unit_rows
 
 _INDEXING_SHARE = 0.15
 # How many examples the unlearned judge answers for the comparison.

@@ -14,8 +14,8 @@ from quoth.progress import counted
 from quoth.storage import Store, digest
 from quoth.tools.findings import Finding
 from quoth.tools.judge.judge import Judge
-from quoth.tools.verdicts import views
-from quoth.tools.verdicts.sentences import Array
+from quoth.tools.judge.learned import views
+from quoth.tools.judge.learned.sentences import Array
 
 T = TypeVar("T")
 _FEWEST, _AT_ONCE = 20, 4
@@ -31,7 +31,7 @@ class CachedJudge:
 
     def verdict(self, sample: Sample) -> Finding:
         def ask() -> Any:
-            found = self.judge.decide(sample.query, sample.brief).finding
+            found = self.judge.unlearned(sample.query, sample.brief).finding
             return found.values, found.reason, found.confidence, found.flags
 
         values, reason, confidence, flags = self._cached(ask, key_of(sample.example), repr(sample.brief))

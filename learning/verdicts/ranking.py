@@ -13,10 +13,10 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from quoth.answers import NOT_STATED
 from quoth.learning.regression import regress_rows
 from quoth.learning.verdicts.samples import FOLDS, Sample
-from quoth.tools.verdicts.kernel import Encoded, Vectorizer
-from quoth.tools.verdicts.ranker import Columns, Ranker, chances, sentence_features
-from quoth.tools.verdicts.sentences import NONE, Array, Sentences
-from quoth.tools.verdicts.views import likeliest
+from quoth.tools.judge.learned.kernel import Encoded, Vectorizer
+from quoth.tools.judge.learned.ranker import Columns, Ranker, chances, sentence_features
+from quoth.tools.judge.learned.sentences import NONE, Array, Sentences
+from quoth.tools.judge.learned.views import likeliest
 
 # How the unlearned search weighs a sentence.
 _SEARCH = {"bias": -4.0, "meaning": 5.0, "words": 1.5}

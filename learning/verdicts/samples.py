@@ -16,8 +16,8 @@ from quoth.learning.verdicts.labels import label_of, query_for
 from quoth.models.learned import Asked, Group, question_key
 from quoth.progress import counted
 from quoth.retrievers.selection import Selector
+from quoth.tools.judge.learned.sentences import Array, Sentences
 from quoth.tools.reader.query import Query
-from quoth.tools.verdicts.sentences import Array, Sentences
 
 FOLDS = 5
 # On so many documents a question recurs. Such questions get a model if they have this share of the labels, or many.

@@ -105,7 +105,7 @@ def test_a_resumed_command_asks_the_judge_nothing_twice_and_says_what_share_is_a
     with interrupted("Comparing models"), pytest.raises(KeyboardInterrupt):
         learn(file, "tuned")
     shutil.copytree("tuned", "strict")
-    monkeypatch.setattr(Judge, "decide", lambda *given: asked_again.append(given))
+    monkeypatch.setattr(Judge, "unlearned", lambda *given: asked_again.append(given))
     monkeypatch.setattr(T5, "logits", lambda *given: asked_again.append(given))
     for out, precision, words in (("tuned", 0.7, "100% of those held out"), ("strict", 0.95, "too few labels")):
         result = run("learn", file, "--out", out, "--precision", precision)

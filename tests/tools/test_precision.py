@@ -3,7 +3,7 @@ from statistics import fmean
 
 import pytest
 
-from quoth.tools.verdicts.precision import HeldOut, acceptance
+from quoth.tools.judge.learned.precision import HeldOut, acceptance
 
 
 def calibrated(draw, count):

@@ -1,6 +1,6 @@
 """One question on one record, and what the record says of one of its statements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import tee
@@ -39,11 +39,23 @@ class Assessment:
 
 class Inquiry:
     def __init__(
-        self, query: Query, brief: Brief, selection: Selection, verifier: Verifier, calibrator: Calibrator
+        self,
+        query: Query,
+        brief: Brief,
+        selection: Selection,
+        verifier: Verifier,
+        calibrator: Calibrator,
+        reword: Callable[[str], str],
     ) -> None:
+        """`reword` turns a question into a statement."""
+        self.reword = reword
         self.query, self.brief, self.selection, self.index = query, brief, selection, selection.index
         self.verifier, self.calibrator, self.premises = verifier, calibrator, Premises(selection, query.topic, brief)
         self._searches: dict[Part, Iterator[Hit]] = {}
+
+    def about(self, query: Query) -> "Inquiry":
+        """Another question on the same record, whose calls count towards this one's usage."""
+        return Inquiry(query, self.brief, self.selection, self.verifier, self.calibrator, self.reword)
 
     @cached_property
     def fits(self) -> bool:

@@ -22,7 +22,7 @@ def objection(judge: Judge, quoted: Query, brief: Brief, claimed: str) -> str | 
     """`quoted` is the question with the quotes as its text. None if there is nothing to object."""
     is_absence = claimed == "not_applicable" or (claimed == "no" and brief.silence_means_no)
     look_back = brief.look_back if is_absence else None
-    found = judge.decide(quoted, replace(brief, silence_means_no=False, look_back=look_back)).finding
+    found = judge.unlearned(quoted, replace(brief, silence_means_no=False, look_back=look_back)).finding
     read = found.values[0] if found.values and "conflict" not in found.flags else None
     if is_absence:
         # It rests on what the text lacks, so the text need only not say yes.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from quoth import Quoth, QuothError
-from quoth.config import load_settings
+from quoth.config import DEFAULT_JUDGE, DEFAULT_VERIFIER, load_settings
 from quoth.models.t5 import T5
 
 FILLER = " ".join(f"Invoice {n} for the garden furniture was paid by bank transfer." for n in range(300))
@@ -104,7 +104,7 @@ def test_an_unticked_box_is_never_a_yes(reader):
 def test_the_example_record_meets_the_spine_checklist(reader, root):
     done = reader.review("spine-imaging", [root / "examples/back_pain.txt"])
     assert [answer.values[0] for answer in done.answers] == ["no", "no", "yes", "yes", "yes", "no"]
-    assert (done.decision, done.audit.model) == ("met", "google/flan-t5-large")
+    assert (done.decision, done.audit.model) == ("met", f"{DEFAULT_VERIFIER} + {DEFAULT_JUDGE}")
     assert done.answers[3].evidence[0].text == "She attended physical therapy from January 20 to March 12."
     assert "51 days" in done.answers[3].reasoning
 

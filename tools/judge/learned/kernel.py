@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from quoth.tools.verdicts.sentences import HALF, NONE, Array, Sentences, Sparse, at, unit_rows
+from quoth.tools.judge.learned.sentences import HALF, NONE, Array, Sentences, Sparse, at, unit_rows
 
 _OWN, _SETTING = 2, 0.1
 

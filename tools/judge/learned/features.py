@@ -10,10 +10,10 @@ from quoth.answers import NOT_STATED
 from quoth.checklists.conditions import spelt
 from quoth.tools.calibration import Features, log_odds
 from quoth.tools.findings import Finding
+from quoth.tools.judge.learned.ranker import Columns, Ranker
+from quoth.tools.judge.learned.sentences import NONE, Array, Sentences, grams
+from quoth.tools.judge.learned.views import REPLIES, Logits, likeliest
 from quoth.tools.reader.query import Query
-from quoth.tools.verdicts.ranker import Columns, Ranker
-from quoth.tools.verdicts.sentences import NONE, Array, Sentences, grams
-from quoth.tools.verdicts.views import REPLIES, Logits, likeliest
 
 # By view: the mean of T5's states, and then their principal axes, as rows.
 Axes = Mapping[str, Array]

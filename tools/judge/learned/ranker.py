@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from quoth.tools.verdicts.kernel import Encoded, Vectorizer
-from quoth.tools.verdicts.sentences import NONE, Array, Sentences, at
+from quoth.tools.judge.learned.kernel import Encoded, Vectorizer
+from quoth.tools.judge.learned.sentences import NONE, Array, Sentences, at
 
 _BLOCK = 1000
 # By feature, its value for each sentence of a record.

@@ -10,15 +10,14 @@ import numpy as np
 
 from quoth.checklists.brief import Brief
 from quoth.checklists.conditions import spelt
-from quoth.config import Settings
 from quoth.models.learned import Group, Learned, question_key
 from quoth.retrievers.record import Hit
 from quoth.retrievers.selection import Selector
+from quoth.tools.judge.learned import ranker
+from quoth.tools.judge.learned.classifiers import Classifier
+from quoth.tools.judge.learned.features import VerdictFeatures, features_of
+from quoth.tools.judge.learned.sentences import Array, Sentences
 from quoth.tools.reader.query import Query
-from quoth.tools.verdicts import ranker
-from quoth.tools.verdicts.classifiers import Classifier
-from quoth.tools.verdicts.features import VerdictFeatures, features_of
-from quoth.tools.verdicts.sentences import Array, Sentences
 
 UNSEEN = "The labels have no such question, or none with these choices"
 _UNLIKE = "This text is unlike the labelled ones"
@@ -41,9 +40,9 @@ class Located(NamedTuple):
 class Finder:
     """Safe to share between threads."""
 
-    def __init__(self, learned: Learned, settings: Settings, selector: Selector) -> None:
+    def __init__(self, learned: Learned, selector: Selector) -> None:
         assert learned.manifest.verdicts
-        self.verdicts = learned.manifest.verdicts
+        self.verdicts, settings = learned.manifest.verdicts, selector.settings
         with learned.reading():
             self.classifiers = {group: Classifier.load(learned.model, group) for group in self.verdicts.groups}
         self._columns = {question_key(asked.text): number for number, asked in enumerate(self.verdicts.questions)}

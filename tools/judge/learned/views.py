@@ -9,10 +9,10 @@ from quoth.answers import Usage
 from quoth.models.t5 import T5
 from quoth.prompts import Prompt, PromptLibrary
 from quoth.retrievers.record import RecordIndex
+from quoth.tools.judge.learned.sentences import Array
 from quoth.tools.reader.extractors import usage_of
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.view import as_question, plain
-from quoth.tools.verdicts.sentences import Array
 
 LETTERS = "ABCDEFGHIJ"
 REPLIES = {"statement": ("yes", "no", "it"), "question": ("yes", "no", "unanswerable"), "choice": tuple(LETTERS)}

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel
 from scipy.special import betaincinv
 
-from quoth.tools.verdicts.sentences import Array
+from quoth.tools.judge.learned.sentences import Array
 
 # The chance that is allowed for the true precision at the threshold to lie below the chosen one.
 _RISK = 0.05

@@ -13,11 +13,11 @@ from scipy.special import softmax
 from quoth.answers import AnswerType
 from quoth.models.learned import Group
 from quoth.storage import write_whole
-from quoth.tools.verdicts.features import Axes, VerdictFeatures
-from quoth.tools.verdicts.precision import HeldOut
-from quoth.tools.verdicts.ranker import Ranker
-from quoth.tools.verdicts.sentences import Array, at
-from quoth.tools.verdicts.views import REPLIES
+from quoth.tools.judge.learned.features import Axes, VerdictFeatures
+from quoth.tools.judge.learned.precision import HeldOut
+from quoth.tools.judge.learned.ranker import Ranker
+from quoth.tools.judge.learned.sentences import Array, at
+from quoth.tools.judge.learned.views import REPLIES
 
 
 @dataclass(frozen=True)
