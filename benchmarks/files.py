@@ -8,6 +8,7 @@ With no answers, nothing may be found but a no. --show prints each row that is w
 """
 
 import json
+import re
 import sys
 import unicodedata
 from collections import Counter
@@ -20,10 +21,11 @@ from quoth.evals.multispanqa import normalize
 from quoth.wording import doubt, outcome
 
 _FURTHER_WORDS = 3
+_NO_CENTS = re.compile(r"(?<=\d)\.00?\b")
 
 
 def matches(value: str, expected: str) -> bool:
-    given, wanted = (normalize(unicodedata.normalize("NFKC", one)) for one in (value, expected))
+    given, wanted = (normalize(_NO_CENTS.sub("", unicodedata.normalize("NFKC", one))) for one in (value, expected))
     return f" {wanted} " in f" {given} " and len(given.split()) <= len(wanted.split()) + _FURTHER_WORDS
 
 

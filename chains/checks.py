@@ -17,7 +17,7 @@ from quoth.tools.judge.amendments import amendments, may_amend
 from quoth.tools.judge.judge import Judge
 from quoth.tools.judge.support import objection
 from quoth.tools.questions import is_negated
-from quoth.tools.reader.labels import is_anothers, is_of_another
+from quoth.tools.reader.owners import is_anothers, is_of_another
 
 _OF_REMARKS = re.compile(r"\b(?:comment|note|remark|annotat|stamp|sign)", re.IGNORECASE)
 
@@ -27,13 +27,10 @@ class Checks:
         self._judge = judge
 
     def apply_to(self, job: Job) -> bool:
-        is_checked = self._window(job) or self._is_a_chat_verdict(job) or self._may_be_amended(job) or any(_doubts(job))
-        return bool(
-            (is_checked or job.route.value_type)
-            and job.finding.values
-            and not job.error
-            and job.route.type != "keyphrases"
-        )
+        if not job.finding.values or job.error or job.route.type == "keyphrases":
+            return False
+        is_checked = job.route.value_type or self._window(job) or self._is_a_chat_verdict(job)
+        return bool(is_checked or self._may_be_amended(job) or any(_doubts(job)))
 
     def check_evidence(self, job: Job) -> Job:
         job = typed(job, self._judge.settings.date_order)
@@ -41,6 +38,8 @@ class Checks:
             job = replace(job, finding=job.finding.doubted(*doubts))
         if window := self._window(job):
             job = replace(job, finding=self._dated(job, window))
+            if not self._judge.settings.as_of:
+                job = job.warned(f"The look-back period was counted from today, {window.last}; as_of sets another day.")
         if self._may_be_amended(job):
             job = replace(job, finding=self._unless_amended(job))
         return self._verified(job) if self._is_a_chat_verdict(job) else job

@@ -52,9 +52,8 @@ class Job:
     def query(self) -> Query:
         request = self.request
         relevance = request.provenance.relevance if request.provenance else ()
-        return Query(
-            request.question, request.texts, self.route.type, request.choices, relevance, self.route.value_type
-        )
+        kind, value_type = self.route.type, self.route.value_type
+        return Query(request.question, request.texts, kind, request.choices, relevance, value_type, not request.type)
 
     @property
     def too_long(self) -> bool:
@@ -117,7 +116,7 @@ def build_answer(job: Job) -> Answer:
     return Answer(
         question=job.request.question,
         id=job.request.id,
-        type=job.route.value_type or job.route.type,
+        type=job.route.value_type or ("free" if finding.is_computed else job.route.type),
         status=job.status,
         reason=reason,
         values=list(finding.values),

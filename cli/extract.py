@@ -1,6 +1,5 @@
 """`quoth extract`."""
 
-import json as jsonlib
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,31 +26,18 @@ def extract(
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Extraction, Quoth, Review
     from quoth.cli import table
-    from quoth.cli.records import records
+    from quoth.cli.records import Records, exit_for
     from quoth.cli.trace import printing
     from quoth.documents import Record
     from quoth.web import spreadsheet
-    from quoth.web.report import Refused, review_html
 
     loaded, qa = load_checklist(schema), Quoth(**settings)
-    results: list[Extraction[dict[str, Any]] | Refused] = []
-    shown: list[tuple[Review, Record] | Refused] = []
-    for record in records(paths, "Extracting", each=each, json=json):
-        if isinstance(record, Refused):
-            results.append(record)
-            shown.append(record)
-            continue
-        results.append(done := qa.extract(loaded, record, printing(trace)))
-        shown += [(done.review, record)] if html else []
-        if json:
-            print(jsonlib.dumps(done.as_json()), flush=True)
-        else:
-            table.print_review(done.review)
-        table.print_warnings(done.review, f"{record.name}: " if each else "")
-    if html:
-        outputs.write(html, review_html(shown, loaded.description))
+
+    def answer(record: Record) -> tuple[Extraction[dict[str, Any]], Review, Any]:
+        done = qa.extract(loaded, record, printing(trace))
+        return done, done.review, done.as_json()
+
+    results = Records(paths, each, json, html).answered("Extracting", answer, table.print_review, loaded.description)
     if csv:
         outputs.write(csv, spreadsheet.records_as_csv(loaded, results))
-    answers = [answer for done in results if not isinstance(done, Refused) for answer in done.review.answers]
-    is_refused = any(isinstance(done, Refused) for done in results)
-    raise typer.Exit(2 if is_refused else int(any(answer.status == "failed" for answer in answers)))
+    raise exit_for([one.review if isinstance(one, Extraction) else one for one in results])

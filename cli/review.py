@@ -1,6 +1,5 @@
 """`quoth review`."""
 
-import json as jsonlib
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -33,36 +32,22 @@ def review(
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth, Review
     from quoth.cli import table
-    from quoth.cli.records import records
+    from quoth.cli.records import Records, exit_for
     from quoth.cli.trace import printing
     from quoth.documents import Record
     from quoth.web import spreadsheet
-    from quoth.web.report import Refused, review_html
 
-    loaded = load_checklist(checklist)
-    qa = Quoth(**settings)
-    results: list[Review | Refused] = []
-    shown: list[tuple[Review, Record] | Refused] = []
-    for record in records(paths, "Reviewing", each=each, json=json):
-        if isinstance(record, Refused):
-            results.append(record)
-            shown.append(record)
-            continue
+    loaded, qa = load_checklist(checklist), Quoth(**settings)
+
+    def answer(record: Record) -> tuple[Review, Review, Any]:
         with nullcontext() if each or not sys.stderr.isatty() else activity("Reviewing"):
-            results.append(done := qa.review(loaded, record, printing(trace)))
-        shown += [(done, record)] if html else []
-        if json:
-            print(jsonlib.dumps(done.model_dump(mode="json")), flush=True)
-        else:
-            (table.print_line if each else table.print_review)(done)
-        table.print_warnings(done, f"{record.name}: " if each else "")
-    if html:
-        outputs.write(html, review_html(shown, loaded.description))
+            done = qa.review(loaded, record, printing(trace))
+        return done, done, done.model_dump(mode="json")
+
+    show = table.print_line if each else table.print_review
+    results = Records(paths, each, json, html).answered("Reviewing", answer, show, loaded.description)
     if csv:
         outputs.write(csv, spreadsheet.as_csv(results))
-    reviews = [result for result in results if isinstance(result, Review)]
-    answers = [answer for done in reviews for answer in done.answers]
     if qa.has_llm and qa.settings.cascade:
-        terminal.print_savings(answers)
-    failed = any(answer.status == "failed" for answer in answers)
-    raise typer.Exit(2 if len(reviews) < len(results) else int(failed))
+        terminal.print_savings([answer for done in results if isinstance(done, Review) for answer in done.answers])
+    raise exit_for(results)

@@ -11,7 +11,7 @@ from rich.text import Text
 from quoth.answers import Answer
 from quoth.cli.terminal import print_notes, warn
 from quoth.reviews import Review
-from quoth.wording import TOO_LONG, outcome, own_warnings, printable, short_names, words_for
+from quoth.wording import TOO_LONG, outcome, own_warnings, printable, short_names, words_for, working_of
 
 _STYLES = {"met": "bold green", "not_met": "bold", "needs_review": "bold yellow"}
 _LONGEST_EVIDENCE = 300
@@ -70,4 +70,5 @@ def _grounds(answer: Answer, names: Mapping[str, str]) -> Text:
         )
         lines.append(Text(f"“{words[:_LONGEST_EVIDENCE]}{'…' * (len(words) > _LONGEST_EVIDENCE)}”"))
         lines[-1].append(f" {place}" if place else "", "cyan")
+    lines += [Text(printable(working), "dim")] if (working := working_of(answer)) else []
     return Text("\n").join(lines)

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from quoth.answers import Answer, Evidence
-from quoth.wording import WHY_NOT, printable, unsure_because
+from quoth.wording import WHY_NOT, printable, unsure_because, working_of
 
 
 def print_json(answer: Answer) -> None:
@@ -44,6 +44,8 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
     for number, value in enumerate(answer.values):
         remark = " (not in the text)" * (answer.type == "keyphrases" and number >= len(answer.evidence))
         console.print(Text(f"  {printable(value)}{remark}", "bold yellow" if doubtful or remark else "bold green"))
+    if working := working_of(answer):
+        console.print(Text(f"  {printable(working)}"))
     if doubtful:
         console.print(Text(f"  ({doubtful}: this may be wrong or incomplete)", "yellow"))
     if answer.status == "failed":

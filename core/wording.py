@@ -65,6 +65,11 @@ def unsure_because(answer: Answer) -> str | None:
     return doubt(answer, _EVEN) if answer.values else None
 
 
+def working_of(answer: Answer) -> str | None:
+    """What code worked out. A chat model's reasoning is too long to show beside each answer."""
+    return answer.reasoning if answer.strategy == "reader" else None
+
+
 def outcome(answer: Answer) -> str:
     if answer.status != "answered":
         return "failed" if answer.status == "failed" else f"not found ({answer.reason})"

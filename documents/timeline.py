@@ -1,7 +1,7 @@
 """When each sentence of a record was written, and the time of which it speaks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +11,14 @@ from quoth.documents.windows import Passage
 
 _MAY_HOLD_YEAR = re.compile(r"(?:19|20)\d\d|\d[/.-]\w+[/.-]\d\d")
 _BIRTH = re.compile(r"\b(?:d\.?o\.?b|born|birth(?:date)?)\b\W*(?:(?:on|in|date)\W+)?$", re.IGNORECASE)
+_DATED = (
+    r"(?:visit|note|service|encounter|exam\w*|report|admission|discharge|letter|request|application|order|review"
+    r"|invoice|statement|today['’]s)"
+)
 _NOTE_LABEL = re.compile(
-    r"(?:^|\s{2}|[|.,;(]\s*|\w:.*\s)\W*(?:(?:visit|note|service|encounter|exam|report|admission|discharge|letter) )?"
-    r"(?:date(?: of (?:service|visit|exam\w*|encounter|report|note|letter|admission|discharge|request))?|dos|dated|sent"
-    r"|seen(?: on)?)\W*$",
+    rf"(?:^|\s{{2}}|[|.,;(]\s*|\w:.*\s)\W*(?:{_DATED} )?"
+    rf"(?:date(?: of (?:this |the )?{_DATED})?|dos|dated|sent"
+    r"|seen(?: on)?|(?!effective)(?:\w+ )?(?:printed|generated|prepared|as of)(?: on)?(?=:))\W*$",
     re.IGNORECASE,
 )
 _HEADING = re.compile(
@@ -23,8 +27,8 @@ _HEADING = re.compile(
     r"|(?:re-?)?evaluation|addendum|entry|office|appointment)\b[^.]{0,30}$|\W*(?:\w+day\W+)?$",
     re.IGNORECASE,
 )
-_LONGEST_HEADING = 60
-_AGO = re.compile(rf"\b({NUMBER})[ -]?({UNIT}) (?:ago|earlier|previously)", re.IGNORECASE)
+_LONGEST_HEADING, _BARE_DATE = 60, 20
+AGO = re.compile(rf"\b({NUMBER})[ -]?({UNIT}) (?:ago|earlier|previously)", re.IGNORECASE)
 _GOES_ON = re.compile(r"\b(?:since|now|today|current(?:ly)?|still|remains?|ongoing)\b", re.IGNORECASE)
 
 
@@ -73,6 +77,17 @@ class Timeline:
         heading = self._readings[0][index].heading
         return [] if heading is None else [heading]
 
+    def last_note(self, indexes: Iterable[int]) -> tuple[date, int] | None:
+        """The record's own date, with the sentence that gives it."""
+        notes = [(day, index) for index in indexes if self.dating(index) == [index] and (day := self.written(index))]
+        return max(notes, key=lambda note: (note[0], self.is_labelled(note[1])), default=None)
+
+    def is_labelled(self, index: int) -> bool:
+        """Whether words say what its date is the date of. A bare one may be any entry in a list."""
+        text = self._units[index].of(self._texts)
+        given = dates(text, False)
+        return bool(given and re.search(r"[^\W\d]{3}", text[: given[0].span.start])) or len(text) < _BARE_DATE
+
     def is_later(self, index: int, other: int) -> bool:
         pairs = [(reading[index].about, reading[other].about) for reading in self._readings]
         return all(this and that and this.first > that.last for this, that in pairs)
@@ -108,7 +123,7 @@ def _dates_note(day: Written, text: str) -> bool:
 def _about(text: str, given: Sequence[Written], note: date | None) -> Days | None:
     times = [day.in_year(0) for day in given]
     if note:
-        times += [Days(*[Period.of(*ago.groups()).before(note)] * 2) for ago in _AGO.finditer(text)]
+        times += [Days(*[Period.of(*ago.groups()).before(note)] * 2) for ago in AGO.finditer(text)]
     if not times or _GOES_ON.search(text):
         return Days(note, note) if note else None
     return max(times)

@@ -6,6 +6,7 @@ import threading
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -91,6 +92,18 @@ class RecordIndex:
             alike += [] if vector is None else [vector]
             yield hit
         yield from postponed
+
+    def ranks(self, query: str) -> Callable[[Passage], int]:
+        """The place of a passage's best sentence in the search, from 0. The search is made when first needed."""
+
+        @cache
+        def places() -> dict[int, int]:
+            hits = sorted(self.search(query), key=lambda hit: -hit.score)
+            return {int(self._rows[hit.unit]): place for place, hit in enumerate(hits)}
+
+        return lambda passage: min(
+            (places()[self._rows[unit]] for unit in self.overlapping(passage)), default=len(places())
+        )
 
     def vectors(self) -> "Vectors":
         """A row for each sentence."""

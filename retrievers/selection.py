@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property, lru_cache
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -72,6 +73,14 @@ class Selection:
     @property
     def outside(self) -> tuple[Passage, ...]:
         return tuple(self.passages({*range(len(self.index.units))} - {*self.units})) if self.period else ()
+
+    @property
+    def present(self) -> tuple[date | None, list[int]]:
+        """The as-of day, or else the record's own date with the sentence that gives it. Never today."""
+        if as_of := self.selector.settings.as_of:
+            return as_of, []
+        note = self.index.timeline.last_note(self.units)
+        return (note[0], [note[1]]) if note else (None, [])
 
     @property
     def is_thorough(self) -> bool:

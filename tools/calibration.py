@@ -20,8 +20,11 @@ class Calibrator:
         return cls(**json.loads(file.read_bytes()))
 
     def chance(self, of: str, features: Features) -> float:
+        return (1 + math.tanh(self.score(of, features) / 2)) / 2
+
+    def score(self, of: str, features: Features) -> float:
         weights = self.coefficients[of]
-        return (1 + math.tanh(sum(weights.get(name, 0) * value for name, value in features.items()) / 2)) / 2
+        return sum(weights.get(name, 0) * value for name, value in features.items())
 
 
 def among(windows: int, chance: float) -> float:

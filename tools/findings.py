@@ -26,6 +26,8 @@ class Finding:
     data: tuple[Any, ...] = ()
     # Every sentence was ranked for the question, although only the likeliest were read closely.
     is_screened: bool = False
+    # Its value was worked out from its evidence, and is not the text's wording.
+    is_computed: bool = False
 
     def undated(self, window: Window) -> "Finding":
         warning = f"The evidence has no date that places it in the period {window}."

@@ -42,6 +42,13 @@ _OPPOSITE = re.compile(
 _OF_THE_FORM = re.compile(
     r"\b(?:test(?:s|ed)?|screened|asked|(?<!the )listed|options?|choices|offered|available|mentioned)\b", re.IGNORECASE
 )
+# A question about these is answered by a form's instructions.
+_OF_RULES = re.compile(
+    r"\b(?:must|should|may|can|(?:has|have|needs?) to|requir\w+|allow\w+|form|instruct\w+|polic\w+|rules?|say"
+    r"|mention\w*"
+    r"|told|ask\w*|advi[sc]\w+|recommend\w+|plan\w*|will)\b",
+    re.IGNORECASE,
+)
 _OF_A_KIND = re.compile(r"\W*(?:when|who|whom|where|why)\b", re.IGNORECASE)
 _MOST_CLAUSES = 100
 
@@ -91,6 +98,8 @@ def foci(texts: tuple[str, ...], question: str, *, is_verdict: bool = False, is_
         _on_relatives(focus, layout, question, is_wide)
         if not is_verdict:
             _on_lists(focus, layout, question)
+        elif not _OF_RULES.search(question):
+            focus.hidden += layout.instructions
         if not is_wide:
             _on_clauses(focus, layout, question)
             for table in layout.tables if not _BEYOND.search(question) else ():

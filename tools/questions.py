@@ -5,6 +5,7 @@ from typing import Literal
 
 from quoth.answers import AnswerType
 from quoth.retrievers.terms import content_terms
+from quoth.tools.arithmetic.plans import is_order
 
 AUXILIARY = (
     r"(?:(?:is|are|was|were|do|does|did|has|have|had|could|should|would|must)(?:n['’]t)?"
@@ -67,6 +68,8 @@ def _plain(question: str) -> str:
 
 def infer_type(question: str) -> AnswerType:
     plain = _plain(question)
+    if is_order(question):
+        return "free"
     if _CLOSED.match(plain) or _OPENING_CLAUSE.match(plain) or _STATEMENT.match(plain):
         return "verdict"
     return "free" if wants_explanation(question) or wants_count(question) or wants_arithmetic(question) else "spans"
@@ -88,7 +91,7 @@ def wants_count(question: str) -> bool:
 
 
 def wants_arithmetic(question: str) -> bool:
-    return bool(_ARITHMETIC.search(_plain(question)))
+    return bool(_ARITHMETIC.search(_plain(question))) or is_order(question)
 
 
 def is_bare(question: str) -> bool:

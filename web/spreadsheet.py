@@ -40,7 +40,8 @@ def records_as_csv(schema: Checklist, found: Sequence[Extraction[dict[str, Any]]
         ]
         for one in found
     )
-    return _written(["record", *ids, "needs_review"], rows)
+    own = [f"{id} (field)" if id in ("record", "needs_review") else id for id in ids]
+    return _written(["record", *own, "needs_review"], rows)
 
 
 def _cell(entry: Any, item: Item) -> object:

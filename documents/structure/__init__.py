@@ -1,4 +1,4 @@
-"""What a text's layout says beside its words: sections, tables, fields, ticks, list numbers and comments.
+"""What a text's layout says beside its words: sections, tables, fields, ticks, numbering, definitions and comments.
 
 It is read from the text, in which every format's reader writes it the same way. So it serves a string, a stored
 record or an older index as it does a file, and its offsets cannot part from the text's.
@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from quoth.documents.spans import Span, holding
+from quoth.documents.structure.definitions import Definition, Parties, definitions_of, parties_of
 from quoth.documents.structure.fields import Field, fields_of, lists_of
+from quoth.documents.structure.instructions import instructions_of, is_form
 from quoth.documents.structure.items import Item, items_of
 from quoth.documents.structure.relatives import relatives_of
 from quoth.documents.structure.sections import Section, sections_of
 from quoth.documents.structure.tables import Row, Table, tables_of
 from quoth.documents.structure.ticks import Tick
 
-__all__ = ["Field", "Item", "Row", "Section", "Structure", "Table", "Tick", "structure"]
+__all__ = ["Definition", "Field", "Item", "Row", "Section", "Structure", "Table", "Tick", "structure"]
 
 _REMARK = re.compile(r"\[(?:Comment|Stamp|Signature)(?: (?:by|on) [^:\n]{1,200})?: [^\n]*")
 
@@ -61,6 +63,22 @@ class Structure:
     @cached_property
     def items(self) -> list[Item]:
         return items_of(self.text, self.lines)
+
+    @cached_property
+    def definitions(self) -> list[Definition]:
+        return definitions_of(self.text)
+
+    @cached_property
+    def parties(self) -> Parties:
+        return parties_of(self.text, self.definitions)
+
+    @cached_property
+    def instructions(self) -> list[Span]:
+        return instructions_of(self.text, self.fields) if self.is_form else []
+
+    @cached_property
+    def is_form(self) -> bool:
+        return is_form(self.lines, self.fields)
 
     @cached_property
     def remarks(self) -> list[Span]:

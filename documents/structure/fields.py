@@ -25,6 +25,15 @@ _NO = re.compile(
     rf"|(?:none|nil|not)(?: (?:seen|known|noted|reported|present|found))?){_ENDS}",
     re.IGNORECASE,
 )
+# Where a value would stand: a line to write on, or the form's own hint.
+_BLANK = re.compile(
+    r"[\s_.…/()\[\]$-]*(?:(?:mm|dd|yy(?:yy)?)(?:[/. -]+(?:mm|dd|yy(?:yy)?)){1,2}"
+    r"|(?:click|tap) (?:or tap )?(?:here )?to enter[\w ]*|choose an item"
+    r"|(?<=[\[(])(?:enter|insert|please|if any)[^\])]*)?"
+    r"[\s_.…/()\[\]]*(?<![(]-[)])(?<!^-)",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(r"(?:(?:day|week|month|year|hour|lb)s?|[mk]g|cm|%)\b[^\d]*(?:\(.*\))?")
 _LONGEST_FORM, _LONGEST_LINE = 3000, 2000
 
 
@@ -64,9 +73,12 @@ def fields_of(text: str, lines: Sequence[Span], rows: Sequence[Row]) -> list[Fie
 
 
 def _field(text: str, span: Span, label: Span, value: Span | None = None, ticks: Sequence[Tick] = ()) -> Field:
-    values = tuple(
-        one for one in ([value] if value else [tick.label for tick in ticks if tick.is_ticked]) if one.of(text)
+    # After a line to write on, a word is the unit that the form asks for.
+    is_unit = (
+        value and re.search(r"___\s*$", text[max(value.start - 6, 0) : value.start]) and _UNIT.fullmatch(value.of(text))
     )
+    given = [] if is_unit else [value] if value else [tick.label for tick in ticks if tick.is_ticked]
+    values = tuple(one for one in given if one.of(text) and not (value and _BLANK.fullmatch(one.of(text))))
     said = values[0].of(text) if len(values) == 1 and label.of(text) else ""
     return Field(span, label, values, tuple(ticks), True if _YES.match(said) else False if _NO.match(said) else None)
 

@@ -9,9 +9,12 @@ from typing import NamedTuple
 from quoth.checklists.brief import Part
 from quoth.retrievers.record import Hit
 from quoth.tools.calibration import log_odds
+from quoth.tools.judge import counts
 from quoth.tools.judge.ages import by_birth
+from quoth.tools.judge.counts import is_count
 from quoth.tools.judge.entailment import assess, excused
 from quoth.tools.judge.inquiry import Assessment, Inquiry
+from quoth.tools.judge.readings import Wanted
 from quoth.tools.judge.verifier import Chances
 from quoth.tools.quantities.durations import between, durations, ends, period
 from quoth.tools.quantities.figures import Quantity, figures
@@ -39,17 +42,24 @@ def compare(inquiry: Inquiry, part: Part, threshold: Threshold) -> Assessment:
     if counted and (counted.reasoning or inquiry.selection.selector.settings.as_of):
         return counted
     stated = _as_stated(inquiry, part, threshold)
+    if is_count(threshold) and not stated.reasoning:
+        return counts.counted(inquiry, threshold) or stated
     return counted if counted and not stated.reasoning else stated
 
 
 def _as_stated(inquiry: Inquiry, part: Part, threshold: Threshold) -> Assessment:
     topic = threshold.topic if threshold.is_minimum else None
     happened = assess(inquiry, replace(part, text=topic, unless=()), is_main=True) if topic else None
-    weighed = _weighed(inquiry, part, threshold)
+    wanted = Wanted.of(inquiry.query.question, threshold)
+    weighed = _weighed(inquiry, part, wanted.threshold if wanted else threshold)
     if not (found := [one for one in weighed if one.chance > 0.5]):
         return _without_figure(happened or assess(inquiry, part, is_main=True), weighed, has_topic=bool(happened))
     # "On metformin for eight years" is also treatment, but not the kind that the checklist's terms describe.
     found = [one for one in found if one.hit.named] or found
+    if wanted and (picked := wanted.among(inquiry, [(one.units[0], one.quantity) for one in found])):
+        chance, agreed = found[0].chance, Chances(found[0].agreed, found[0].agreed, 0)
+        is_met = bool(picked.support)
+        return replace(picked, yes=chance * is_met, denial=chance * picked.is_denied, agreed=agreed)
     met, unmet = ([one for one in found if threshold.is_met(one.quantity) is outcome] for outcome in (True, False))
     # Any one period that is long enough will do, while other figures compete.
     best = (met or found)[0] if threshold.is_length and threshold.is_minimum else _latest(inquiry, found)

@@ -1,20 +1,27 @@
 """One question on one record, and what the record says of one of its statements."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from itertools import tee
 
 from quoth.checklists.brief import Brief, Part
+from quoth.documents.dates import dates
 from quoth.retrievers.record import Hit
 from quoth.retrievers.selection import Budget, Selection
+from quoth.tools.arithmetic.calculator import Count
 from quoth.tools.calibration import Calibrator
 from quoth.tools.judge.premises import Premises
 from quoth.tools.judge.verifier import Chances, Verifier
-from quoth.tools.reader.query import Query
+from quoth.tools.quantities.values import Conventions, value_at
+from quoth.tools.reader import Query, Reader
+from quoth.tools.reader.extractors import Task
 
 # In tokens. FLAN-T5 was tuned on inputs of up to 2,048, and NLI models on a paragraph.
 _WHOLE, _WINDOW, _PARAGRAPH = 1200, 500, 256
+_PRESENT = re.compile(r"this\b|today|(?:the )?(?:request|visit|review|order)\b")
 
 
 @dataclass(frozen=True)
@@ -46,16 +53,42 @@ class Inquiry:
         verifier: Verifier,
         calibrator: Calibrator,
         reword: Callable[[str], str],
+        reader: Reader,
     ) -> None:
         """`reword` turns a question into a statement."""
-        self.reword = reword
+        self.reword, self._reader = reword, reader
         self.query, self.brief, self.selection, self.index = query, brief, selection, selection.index
         self.verifier, self.calibrator, self.premises = verifier, calibrator, Premises(selection, query.topic, brief)
         self._searches: dict[Part, Iterator[Hit]] = {}
 
     def about(self, query: Query) -> "Inquiry":
         """Another question on the same record, whose calls count towards this one's usage."""
-        return Inquiry(query, self.brief, self.selection, self.verifier, self.calibrator, self.reword)
+        return Inquiry(query, self.brief, self.selection, self.verifier, self.calibrator, self.reword, self._reader)
+
+    def day_of(self, event: str) -> tuple[date | None, list[int]]:
+        """Of what a question counts to or from, with the sentence that gives it. None where there is any doubt."""
+        if own := [one for one in dates(event, False) if one.year and one.day and one in dates(event, True)]:
+            return own[0].in_year(0).first, []
+        if _PRESENT.match(event) and (present := self.selection.present)[0]:
+            return present
+        query = Query(f"What is the date of {event.removesuffix(' date')}?", self.query.texts, value_type="date")
+        [(found, usage)] = self._reader.read([self._task(query)])
+        self.verifier.usage += usage
+        for document, span in found.quoted[:1] if "conflict" not in found.flags else ():
+            value = value_at("date", query.texts[document], span, Conventions(tuple(self.index.timeline.orders)))
+            if value and not value.doubt:
+                return date.fromisoformat(value.data), self.index.overlapping(found.quoted[0])[:1]
+        return None, []
+
+    def count(self, question: str) -> list[Count]:
+        counts, usage = self._reader.calculator.counts(self._task(Query(question, self.query.texts, "free")))
+        self.verifier.usage += usage
+        return counts
+
+    def _task(self, query: Query) -> Task:
+        passages = self._reader.passages(query, self.selection)
+        self.premises.read.update(unit for passage in passages for unit in self.index.overlapping(passage))
+        return query, passages
 
     @cached_property
     def fits(self) -> bool:

@@ -95,7 +95,7 @@ class Judge:
     def inquiry(self, query: Query, brief: Brief) -> Inquiry:
         verifier = Verifier(self.model, self._nli(), self.memo, self._prompts)
         selection = self.selector.select(query.texts, brief.look_back)
-        return Inquiry(query, brief, selection, verifier, self.calibrator, self.statement)
+        return Inquiry(query, brief, selection, verifier, self.calibrator, self.statement, self.reader)
 
     def decide(self, query: Query, brief: Brief) -> Judged:
         """By the learned weights where they apply, and otherwise by the judge's own."""

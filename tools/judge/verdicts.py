@@ -9,10 +9,12 @@ from quoth.tools.judge.amendments import amendments, endings
 from quoth.tools.judge.comparison import compare
 from quoth.tools.judge.entailment import assess
 from quoth.tools.judge.inquiry import Assessment, Inquiry
+from quoth.tools.judge.recency import Recency, within
 from quoth.tools.quantities.figures import figures
 from quoth.tools.quantities.thresholds import Threshold
 
 _EVIDENCE = 3
+_SEVERAL = "The question has several thresholds. Ask for each by itself, to have it compared."
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,15 @@ def _unless_taken_back(inquiry: Inquiry, verdict: Verdict) -> Verdict:
 
 
 def _assessed(inquiry: Inquiry, part: Part, *, is_main: bool) -> Assessment:
+    if recency := Recency.of(part.text):
+        found = within(inquiry, part, recency)
+        return replace(found, doubt=_SEVERAL) if Threshold.of(recency.topic) else found
     thresholds = Threshold.of(part.text)
     if len(thresholds) == 1:
         return compare(inquiry, part, thresholds[0])
     found = assess(inquiry, part, is_main=is_main)
     if thresholds:
-        return replace(found, doubt="The question has several thresholds. Ask for each by itself, to have it compared.")
+        return replace(found, doubt=_SEVERAL)
     return replace(found, doubt=_other_figure(inquiry, part, found))
 
 

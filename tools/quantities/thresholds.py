@@ -38,7 +38,7 @@ class Threshold(NamedTuple):
     @property
     def topic(self) -> str | None:
         """ "She had therapy." for "She had therapy for six weeks or more."."""
-        before, after = self._sides()
+        before, after = self.sides()
         return before.removesuffix(" for ") + after if self.is_length and before.endswith(" for ") else None
 
     def admits(self, found: Quantity) -> bool:
@@ -52,13 +52,17 @@ class Threshold(NamedTuple):
 
     def stating(self, found: Quantity) -> str:
         """The statement with `found` in the place of the threshold, which leaves a model nothing to compare."""
-        (before, after), words, own = self._sides(), found.words, self.bound.words.lower()
+        (before, after), words, own = self.sides(), found.words, self.bound.words.lower()
         if found.is_age or self.bound.is_age:
             words = re.sub(r"-(?=[a-z])| ?y/?o$| of age", " ", found.figure).strip().removesuffix(" old")
             words = re.sub(r"\b(year|month|week|day)$", r"\1s", words) + ("" if found.unit else " years")
             words += "" if _AGE.search(before + after) else " old"
         elif re.match(r"(?:from|since|between) ", words):
             before = before.removesuffix("for ")
+        elif re.search(
+            r"\b(?:drop(?:ped)?|f[ae]ll(?:en)?|r[io]se|risen|go(?:ne)?|went|climb(?:ed)?|dip(?:ped)?) $", before
+        ):
+            words = f"to {words}"
         elif own.startswith("within"):
             words = f"within {found.figure}"
         elif own.startswith("exceed"):
@@ -87,5 +91,5 @@ class Threshold(NamedTuple):
         least, most = (converted(end, found.unit, own.unit) for end in ends)
         return None if least is None or most is None else (least, most)
 
-    def _sides(self) -> tuple[str, str]:
+    def sides(self) -> tuple[str, str]:
         return self.statement[: self.bound.span.start], self.statement[self.bound.span.end :]

@@ -89,6 +89,12 @@ def value_at(kind: ValueType, text: str, span: Span, conventions: Conventions, u
     return None
 
 
+def holds_value(kind: ValueType, text: str) -> bool:
+    if kind == "date":
+        return any(one.year for one in dates(text, False))
+    return kind == "text" or any(kind == "number" or one.written for one in figures(text.translate(_SAME_LENGTH)))
+
+
 def is_qualified(kind: ValueType, text: str, said: Span, value: Span, question: str) -> bool:
     """Whether its data leaves out words such as "30 days after" a date, or "per week" after a sum."""
     if kind == "text":
@@ -162,15 +168,19 @@ def _number(figure: Quantity, text: str, place: Span, wanted: str | None) -> Val
         unit, factor = (written[0] if written else figure.unit) or _column_unit(text, place), 1
     if unit == "USD" and (country := re.search(r"\b([A-Z]{1,3}) ?\$?\Z", text[max(place.start - 5, 0) : place.start])):
         unit = _DOLLARS.get(country[1], country[1] if country[1] in _DOLLARS.values() else unit)
-    entry = _entry(figure, unit, factor)
+    return Value(place, *in_unit(_entry(figure, unit, factor), wanted, place.of(text)))
+
+
+def in_unit(entry: dict[str, Any], wanted: str | None, words: str) -> tuple[dict[str, Any] | None, str | None]:
+    """The entry in the unit that is `wanted`, or None if it cannot be converted; and any doubt."""
     if not wanted:
-        return Value(place, entry)
-    if not unit:
-        return Value(place, entry | {"unit": wanted}, f"The text gives no unit, so {wanted} is assumed.")
+        return entry, None
+    if not (unit := entry["unit"]):
+        return entry | {"unit": wanted}, f"The text gives no unit, so {wanted} is assumed."
     changed = {name: units.converted(one, unit, wanted) for name, one in entry.items() if isinstance(one, float)}
     if None in changed.values():
-        return Value(place, None, f"The text gives {place.of(text)}, which cannot be converted to {wanted}.")
-    return Value(place, entry | changed | {"unit": wanted})
+        return None, f"The text gives {words}, which cannot be converted to {wanted}."
+    return entry | changed | {"unit": wanted}, None
 
 
 def _column_unit(text: str, place: Span) -> str | None:

@@ -27,7 +27,7 @@ from quoth.tools.reader.stand_ins import masked, stand_ins
 from quoth.tools.reader.view import as_question, plain
 
 _HYPOTHESIS = 'The answer to "{question}" is {value}.'
-_OPTIONS = ("yes", "it is not possible to tell", "no")
+OPTIONS = ("yes", "it is not possible to tell", "no")
 # T5 cannot say whether "Pike and Ferrell" is one name, but it knows whether to go on with "is" or with "are".
 _SUBJECT, _VERBS = "Write a sentence about {}.", ("is", "are")
 _AND = regex.compile(rf"\s+and\s+(?:the\s+)?{NAME}")
@@ -126,9 +126,7 @@ class Check:
 
     def _entailment(self, prompt: Prompt, place: Passage) -> str:
         premise = self._query.view(place._replace(span=self._premise(place).shifted(self._passage.span.start)))
-        question, value = as_question(self._query.question, premise), plain(place.of(self._query.texts))
-        hypothesis = _HYPOTHESIS.format(question=question, value=value)
-        return masked(prompt.fill("verdict", document=premise, question=hypothesis), self._names)
+        return masked(entailment(prompt, premise, self._query.question, place.of(self._query.texts)), self._names)
 
     def _pairs(self) -> Iterator[Passage]:
         """Each two names around an "and" at which a value ends or begins."""
@@ -152,10 +150,16 @@ class Check:
         return own
 
 
+def entailment(prompt: Prompt, premise: str, question: str, value: str) -> str:
+    """The prompt that asks whether `premise` gives `value` for the answer."""
+    hypothesis = _HYPOTHESIS.format(question=as_question(question, premise), value=plain(value))
+    return prompt.fill("verdict", document=premise, question=hypothesis)
+
+
 def run(checks: Sequence[Check], model: T5) -> None:
     """Put the prompts of all `checks` to the model together."""
     asked = [(check, place, prompt) for check in checks for place, prompt in check.entailments.items()]
-    for (check, place, _), (yes, *_) in zip(asked, model.choose([one for *_, one in asked], _OPTIONS), strict=True):
+    for (check, place, _), (yes, *_) in zip(asked, model.choose([one for *_, one in asked], OPTIONS), strict=True):
         check.entailed[place] = log_odds(yes)
     pairs = [(check, pair, words) for check in checks for pair, words in check.pairs.items()]
     prompts = [_SUBJECT.format(words) for *_, words in pairs]

@@ -15,17 +15,14 @@ from quoth.prompts import Prompt
 from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import Finding
 from quoth.tools.keyphrases import picking
-from quoth.tools.reader import ranked, spans
+from quoth.tools.reader import ranked, rivals, spans
 from quoth.tools.reader.checks import Check, run
-from quoth.tools.reader.free import as_free
-from quoth.tools.reader.labels import from_label
 from quoth.tools.reader.lookup import looked_up, mixes_lists
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.stand_ins import masked, stand_ins, unmasked
 from quoth.tools.reader.view import as_question
 
 BEAMS = 15
-_UNSURE = 0.4
 CALIBRATION = Path(__file__).with_name("calibration.json")
 
 Task = tuple[Query, Sequence[Passage]]
@@ -58,25 +55,13 @@ class SpanExtractor:
         self.is_calibrated = (name, prompt.label) == (self.calibrator.model, self.calibrator.prompt)
 
     def extract(self, tasks: Sequence[Task]) -> list[Result]:
-        """A field with the question's own label needs no model."""
-        labelled = [from_label(*task) for task in tasks]
-        others = [task for task, found in zip(tasks, labelled, strict=True) if not found]
-        read = iter(
-            [self._concluded(*task, examined) for task, examined in zip(others, self.examine(others), strict=True)]
-            if others
-            else []
-        )
-        return [(found, Usage()) if found else next(read) for found in labelled]
+        return [self._concluded(*task, examined) for task, examined in zip(tasks, self.examine(tasks), strict=True)]
 
     def _concluded(self, query: Query, passages: Sequence[Passage], examined: Examined) -> Result:
         checked = [check.revised(self.calibrator) for check in examined.checks]
-        finding = (ranked if query.relevance else spans).conclude(query, examined.windows, self.calibrator, checked)
+        finding = concluded(query, examined.windows, self.calibrator, checked)
         if query.type != "spans":
-            return as_free(query, finding) if query.type == "free" else finding, examined.usage
-        if (not finding.values or (finding.confidence or 0) < _UNSURE) and (
-            like := from_label(query, passages, is_loose=True)
-        ):
-            return like, examined.usage
+            return finding, examined.usage
         is_open = not finding.values or mixes_lists(query, finding)
         listed, usage = looked_up(query, passages, self.model(), self._prompt) if is_open else (None, Usage())
         return listed or finding, examined.usage + usage
@@ -122,6 +107,15 @@ class KeyphraseExtractor:
             )
             for (query, passages), prompt, beams in zip(tasks, prompts, replies, strict=True)
         ]
+
+
+def concluded(
+    query: Query, windows: Sequence[spans.Window], calibrator: Calibrator, checked: Sequence[spans.Extraction] = ()
+) -> Finding:
+    """For an index's passages, for one value from a long text, or for any other."""
+    if query.rank and (found := checked or spans.extractions(windows, calibrator)):
+        return rivals.conclude(query, found)
+    return (ranked if query.relevance else spans).conclude(query, windows, calibrator, checked)
 
 
 def usage_of(model: T5, prompts: Sequence[str], replies: Sequence[str] = ()) -> Usage:

@@ -28,12 +28,30 @@ def as_laid_out(finding: Finding, query: Query) -> Finding:
         return picked.doubted("These are the rows that are filled in under the column that the question names.")
     if not finding.values:
         return _as_named(finding, query)
+    finding = _without_headings(finding, query) if query.type == "spans" and finding.quoted else finding
     if unlikely := [one for one in finding.quoted if any(map(one.span.overlaps, query.focus(one.document).unlikely))]:
         finding = finding.doubted(f"Not from the column that the question names: {listed(unlikely, query)}.")
     for document in sorted({place.document for place in finding.quoted}) if query.type == "spans" else ():
         for options in query.focus(document).lists:
             finding = _with_all(finding, query, document, options)
     return finding
+
+
+def _without_headings(finding: Finding, query: Query) -> Finding:
+    """After a form's last field, T5 may read on into the next heading."""
+    first, *others = finding.quoted
+    if not structure(query.texts[first.document]).field_at(first.span.start):
+        return finding
+    sections = (structure(query.texts[one.document]).section_at(one.span.start) for one in others)
+    kept = [
+        first,
+        *(one for one, own in zip(others, sections, strict=True) if not own or own.title != one.of(query.texts)),
+    ]
+    return (
+        replace(finding, values=tuple(one.of(query.texts) for one in sorted(kept)), quoted=tuple(kept))
+        if len(kept) <= len(others)
+        else finding
+    )
 
 
 def _whole_column(finding: Finding, query: Query) -> list[Passage]:

@@ -19,7 +19,6 @@ _DATE = (
     rf"{NUMBER}|{_DURATION}|day\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|spring|summer|autumn|fall"
     r"|winter|morning|evening|noon|midnight|tomorrow)"
 )
-UNIT = rf"(?:{_DURATION}|%|(?:[kmuµμ]?g|mcg|m?l|[kcm]m|lbs?|[ap]\.?m|st|nd|rd|th)\b)"
 # The first question pattern that matches decides.
 _KINDS = [
     (re.compile(question, re.IGNORECASE), re.compile(value, re.IGNORECASE))

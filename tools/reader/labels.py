@@ -1,26 +1,26 @@
 """Answer from the field or the cell whose label says what the question says, and is about the same person."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from quoth.documents.dates import dates
-from quoth.documents.spans import Span, holding
+from quoth.documents.sentences import BULLET
+from quoth.documents.spans import Span
 from quoth.documents.structure import Field, Structure, structure
-from quoth.documents.structure.relatives import KIN
 from quoth.documents.windows import Passage
+from quoth.models.encoder import Encoder
 from quoth.retrievers.terms import content_terms, stem
 from quoth.tools.findings import Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader.candidates import key
+from quoth.tools.reader.owners import PATIENT, PREMISES, PROVIDER, Owner, above, named_owner, owner_of, section_of
 from quoth.tools.reader.query import Query
 
 # Forms have their own words for what people ask about. The first of each line stands for the rest.
 _ALIKE = {
     stem(word): stem(words.split()[0])
     for words in (
-        "patient member enrollee pt",
-        "provider prescriber prescribing physician doctor clinician practitioner",
         "phone telephone tel",
         "drug medication medicine",
         "birth dob birthdate birthday born",
@@ -31,68 +31,157 @@ _ALIKE = {
     )
     for word in words.split()
 }
-_OWNERS = {stem("patient"), stem("provider")}
-# An office phone is the provider's, but the office is not the provider.
-_PREMISES = content_terms("office clinic practice")
-_SOMEONE_ELSE = re.compile(
-    rf"{KIN.pattern}|\b(?:contact|kin|guardian|carer|spouse|pharmacy|employer|insurer|subscriber)\b", re.I
-)
 # These add nothing to another word: a phone number is a phone.
-_VAGUE = content_terms("number no name code value level result information full")
-_ASKS_FOR_ONE = re.compile(r"\W*(?:what|who|when|which)\b", re.IGNORECASE)
+_VAGUE = content_terms("number no name named code value level result information full")
+_TITLES = content_terms("mr mrs ms miss dr")
+_UNSURE = 0.4
 # After a date, brackets give an age.
 _ASIDE = re.compile(r"(?<=\d\d) \(\d[^()]*\)$")
-_LONGEST_VALUE, _REACH = 12, 12
+_LONGEST_VALUE, _MOST_FIELDS = 12, 400
+# More fields with one label are the entries of a list.
+_MOST_TWINS = 3
+# Cosines of a label with the question: enough to be the field that is meant, and the lead that settles it.
+_ALIKE_ENOUGH, _LEAD = 0.42, 0.04
 
 
 class _Meaning(NamedTuple):
     terms: frozenset[str]
-    owner: str | None
+    owner: Owner | None
 
     @classmethod
-    def of(cls, words: str) -> "_Meaning":
-        is_anothers = is_of_another(words)
-        terms = {
-            _ALIKE.get(term, term) for term in content_terms(words if is_anothers else re.sub(r"\(.*?\)", "", words))
-        }
-        if terms & _PREMISES and terms - _PREMISES - _VAGUE:
-            terms = terms - _PREMISES | {stem("provider")}
-        owners, terms = terms & _OWNERS, terms - _OWNERS - ({stem("date")} if "birth" in terms else set())
-        owner = min(owners) if len(owners) == 1 else "another" if is_anothers else None
+    def of(cls, words: str, text: str = "") -> "_Meaning":
+        owner = named_owner(words, text)
+        own = words if owner == "another" else re.sub(r"\(.*?\)", "", words)
+        if owner in ("patient", "provider"):
+            own = re.sub(rf"(?i){PATIENT.pattern}|{PROVIDER.pattern}|{PREMISES.pattern}|\bchild\b", "", own)
+        terms = {_ALIKE.get(term, term) for term in content_terms(own)}
+        terms -= {stem("date")} if "birth" in terms else set()
         return cls(frozenset(terms - _VAGUE or terms - {stem("name")}), owner)
 
 
-def from_label(query: Query, passages: Sequence[Passage], *, is_loose: bool = False) -> Finding | None:
-    """A label that `is_loose` has one word more than the question, as "Insurance ID" has for "ID"."""
-    if query.type != "spans" or not _ASKS_FOR_ONE.match(query.question) or expected_number(query.question) == "several":
+class _Labelled(NamedTuple):
+    """A field that is not someone else's than the question's. `asked` is what its setting leaves of that question."""
+
+    document: int
+    field: Field
+    label: _Meaning
+    asked: frozenset[str]
+    # How many of the question's terms its heading, or the name above it, has.
+    placed: int
+
+
+def from_label(query: Query, passages: Sequence[Passage]) -> Finding | None:
+    if (
+        query.type != "spans"
+        or not _asks_for_one(query)
+        or not re.match(r"(?i)\W*(?:what|who|when|which)\b", query.question)
+    ):
         return None
-    asked = _Meaning.of(query.question)
-    found = [
-        Passage(document, value)
-        for document in sorted({passage.document for passage in passages})
-        for value in _values(query, document, asked, is_loose)
-        if Passage(document, value).is_within(passages)
-    ]
-    if not found:
+    asked, fields = _Meaning.of(query.question).terms, _exact(_fields(query, passages))
+    cells = [Passage(number, cell) for number in _documents(passages) for cell in _cells(query, number, asked)]
+    values = [_value(query, one) for one in fields if _is_filled(query, one)]
+    return _agreed(query, [place for place in (*cells, *values) if place.is_within(passages)])
+
+
+def by_meaning(
+    query: Query, passages: Sequence[Passage], read: Finding, encoder: Callable[[], Encoder | None]
+) -> Finding:
+    """The field that the question seems to mean overrules what was `read`, if it is blank or that is unsure."""
+    if not _asks_for_one(query) or not (fields := _fields(query, passages)):
+        return read
+    is_unsure = query.type == "spans" and not read.reasoning and (not read.values or (read.confidence or 1) < _UNSURE)
+    given = read.quoted and structure(query.texts[read.quoted[0].document]).field_at(read.quoted[0].span.start)
+    if is_unsure or (given and not all(one.field.values for one in fields)):
+        of_forms = [one for one in fields if structure(query.texts[one.document]).is_form]
+        meant = _exact(fields) or _wider(fields) or (_likest(query, of_forms, encoder()) if of_forms else [])
+        if meant and all(_is_blank(query, one, read) for one in meant) and (given or not read.values):
+            blank = Passage(meant[0].document, meant[0].field.span)
+            return Finding(reason="absent", retrieved=(blank,), warnings=("The field is left blank.",))
+        if is_unsure and (found := _agreed(query, [_value(query, one) for one in meant if _is_filled(query, one)])):
+            return found.doubted("The field's label is only like the question, so check it.")
+    is_single = given and len(read.values) == 1 and query.type == "spans" and read.confidence and not read.reasoning
+    return _among_twins(query, fields, given, read) if given and is_single else read
+
+
+def _among_twins(query: Query, fields: Sequence[_Labelled], given: Field, read: Finding) -> Finding:
+    """The reader hardly tells one heading's "Phone" from another's."""
+    own = next((one for one in fields if one.field == given), None)
+    twins = [one for one in fields if own and one.label.terms == own.label.terms and one.placed >= own.placed]
+    if not own or len(twins := _best_placed(twins)) > _MOST_TWINS or twins == [own]:
+        return read
+    found = _agreed(query, [_value(query, one) for one in twins if _is_filled(query, one)])
+    if own in twins:
+        return read.doubted("Another field has the same label.") if found and found.flags else read
+    return found.doubted("Taken from under the heading that the question seems to name.") if found else read.doubted()
+
+
+def _asks_for_one(query: Query) -> bool:
+    return query.type in ("spans", "free") and (bool(query.value_type) or expected_number(query.question) != "several")
+
+
+def _documents(passages: Sequence[Passage]) -> list[int]:
+    return sorted({passage.document for passage in passages})
+
+
+def _fields(query: Query, passages: Sequence[Passage]) -> list[_Labelled]:
+    """If the question names the heading or the person of some, only those."""
+    found = []
+    for number in _documents(passages):
+        text, layout = query.texts[number], structure(query.texts[number])
+        asked = _Meaning.of(query.question, text)
+        for field in (one for one in layout.fields if Passage(number, one.label).is_within(passages)):
+            label = _Meaning.of(field.label.of(text), text)
+            if len(layout.fields) > _MOST_FIELDS and not label.terms & asked.terms:
+                continue
+            owner, setting = owner_of(layout, field), _setting(layout, field) - label.terms
+            if not asked.owner or owner == asked.owner or (not owner and asked.owner != "provider"):
+                is_named = bool(label.terms or (label.owner and label.owner == asked.owner))
+                left = asked.terms - setting - _TITLES or asked.terms
+                found += [_Labelled(number, field, label, left, len(asked.terms - _TITLES - left))] * is_named
+    return found
+
+
+def _setting(layout: Structure, field: Field) -> set[str]:
+    section = section_of(layout, field)
+    names = (one for one in above(layout, field) if section and one.label.of(layout.text).lower() == "name")
+    return content_terms(
+        " ".join([section.title if section else "", *(v.of(layout.text) for one in names for v in one.values)])
+    )
+
+
+def _best_placed(fields: Sequence[_Labelled]) -> list[_Labelled]:
+    return [one for one in fields if one.placed == max(other.placed for other in fields)]
+
+
+def _exact(fields: Sequence[_Labelled]) -> list[_Labelled]:
+    return _best_placed([one for one in fields if one.asked == one.label.terms])
+
+
+def _wider(fields: Sequence[_Labelled]) -> list[_Labelled]:
+    """With one word more than the question, as "Insurance ID" has for "ID"."""
+    return _best_placed(
+        [one for one in fields if one.asked and one.asked < one.label.terms and len(one.label.terms - one.asked) == 1]
+    )
+
+
+def _likest(query: Query, fields: Sequence[_Labelled], encoder: Encoder | None) -> list[_Labelled]:
+    """The encoder is shown the question without the person, whom the fields' settings have already matched."""
+    if not encoder:
+        return []
+    asked = " ".join(PATIENT.sub("", PROVIDER.sub("", re.sub(r"['’]s\b", "", query.question))).split())
+    question, *labels = encoder.encode([asked, *(one.field.label.of(query.texts[one.document]) for one in fields)])
+    scores = [float(question @ label) + _LEAD * 2 * one.placed for one, label in zip(fields, labels, strict=True)]
+    best = [one for one, score in zip(fields, scores, strict=True) if score > max(scores) - _LEAD]
+    return best if max(scores) >= _ALIKE_ENOUGH and len({one.label.terms for one in best}) == 1 else []
+
+
+def _agreed(query: Query, places: Sequence[Passage]) -> Finding | None:
+    if not places:
         return None
-    first, *others = found
+    first, *others = places
     finding = Finding((first.of(query.texts),), quoted=(first,))
     rivals = (one for one in others if not _agree(first.of(query.texts), one.of(query.texts)))
-    finding = finding.contested(rival) if (rival := next(rivals, None)) else finding
-    return finding.doubted("The field's label is only like the question, so check it.") if is_loose else finding
-
-
-def is_of_another(words: str) -> bool:
-    return bool(_SOMEONE_ELSE.search(words))
-
-
-def is_anothers(text: str, offset: int) -> bool:
-    """Whether the field there stands under a relative, a contact or a subscriber."""
-    layout = structure(text)
-    field = layout.field_at(offset)
-    return bool(
-        field and (_Meaning.of(field.label.of(text)).owner or _owner(layout, layout.fields.index(field))) == "another"
-    )
+    return finding.contested(rival) if (rival := next(rivals, None)) else finding
 
 
 def _agree(one: str, other: str) -> bool:
@@ -102,61 +191,39 @@ def _agree(one: str, other: str) -> bool:
     return own <= words or words <= own or (len(days) == 1 and days == others)
 
 
-def _values(query: Query, document: int, asked: _Meaning, is_loose: bool) -> Iterator[Span]:
-    text, focus = query.texts[document], query.focus(document)
-    layout = structure(text)
-    for cell in focus.cells if not is_loose else ():
-        row = layout.row_at(cell.start)
-        if row and asked.terms <= _Meaning.of(" ".join([*row.table.columns, *row.texts])).terms | content_terms(
-            row.span.of(text)
-        ):
-            yield cell
-    for place, field in enumerate(layout.fields):
-        own = _Meaning.of(field.label.of(text))
-        fits = (
-            bool(asked.terms) and asked.terms < own.terms and len(own.terms - asked.terms) == 1
-            if is_loose
-            else asked.terms == own.terms
-        )
-        if (
-            fits
-            and (own.terms or (own.owner and own.owner == asked.owner))
-            and _is_value(text, field)
-            and not focus.bars(field.values[0])
-        ):
-            owner = own.owner or _owner(layout, place)
-            if not asked.owner or owner == asked.owner or (not owner and asked.owner == stem("patient")):
-                yield Span(
-                    field.values[0].start,
-                    aside.start() if (aside := _ASIDE.search(text, *field.values[0])) else field.values[0].end,
-                ).stripped(text, " .*")
+def _cells(query: Query, document: int, asked: frozenset[str]) -> Iterator[Span]:
+    text = query.texts[document]
+    for cell in query.focus(document).cells:
+        if row := structure(text).row_at(cell.start):
+            said = _Meaning.of(" ".join([*row.table.columns, *row.texts])).terms | content_terms(row.span.of(text))
+            yield from [cell] * (asked <= said)
 
 
-def _is_value(text: str, field: Field) -> bool:
-    """A few words that end with their line, and are not the form's own hint."""
-    if len(field.values) != 1 or re.match(r"\n[a-z]", text[field.values[0].end : field.values[0].end + 2]):
+def _value(query: Query, one: _Labelled) -> Passage:
+    text, (start, end) = query.texts[one.document], one.field.values[0]
+    aside = _ASIDE.search(text, start, end)
+    return Passage(one.document, Span(start, aside.start() if aside else end).stripped(text, " .*"))
+
+
+def _is_blank(query: Query, one: _Labelled, read: Finding) -> bool:
+    """And no heading of what follows it."""
+    text, field = query.texts[one.document], one.field
+    if field.values or field.ticks:
         return False
-    words = field.values[0].of(text)
-    return (
-        len(words.split()) <= _LONGEST_VALUE
-        and not words.startswith("(")
-        and ": " not in words
-        and any(map(str.isalnum, words))
+    following = (
+        re.compile(r"\n(?=[^\n])").match(text, field.span.end) if field.span.of(text).rstrip().endswith(":") else None
+    )
+    after = following and structure(text).field_at(following.end())
+    return not following or bool(
+        after and not read.reasoning and not re.match(rf"\s|{BULLET}", text[following.end() :][:9])
     )
 
 
-def _owner(layout: Structure, place: int) -> str | None:
-    """That of the nearest label above it on its side of the page, or else of its heading."""
-    text, field = layout.text, layout.fields[place]
-    section = layout.section_at(field.span.start)
-
-    def is_left(one: Field) -> bool:
-        line = holding(layout.lines, one.span.start, lambda line: line)
-        return not line or "|" not in text[line.start : one.span.start]
-
-    for other in reversed(layout.fields[max(place - _REACH, 0) : place]):
-        if section and other.span.start < section.heading.start:
-            break
-        if is_left(other) == is_left(field) and (owner := _Meaning.of(other.label.of(text)).owner):
-            return owner
-    return _Meaning.of(section.title).owner if section else None
+def _is_filled(query: Query, one: _Labelled) -> bool:
+    """With a few words that end with their line, and are not the form's own hint."""
+    text, values = query.texts[one.document], one.field.values
+    if len(values) != 1 or re.match(r"\n[a-z]", text[values[0].end : values[0].end + 2]):
+        return False
+    words = values[0].of(text)
+    is_hint = re.match(r"\((?!\d)", words) or ": " in words or not any(map(str.isalnum, words))
+    return len(words.split()) <= _LONGEST_VALUE and not is_hint and not query.focus(one.document).bars(values[0])

@@ -23,6 +23,10 @@ class Query:
     relevance: tuple[float | None, ...] = ()
     # Of spans, if only one value of this type is wanted.
     value_type: ValueType | None = None
+    # The type `spans` was only inferred, so the answer may also be a figure that is worked out.
+    is_inferred: bool = False
+    # If one value is wanted from a long text: how many of its sentences match the question better than this one's.
+    rank: Callable[[Passage], int] | None = None
 
     @property
     def options(self) -> tuple[str, ...]:

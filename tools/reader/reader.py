@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from langchain_core.runnables.config import ContextThreadPoolExecutor
+
 from quoth.answers import Usage
 from quoth.config import Settings
 from quoth.documents.sentences import sentence_of
@@ -16,17 +18,25 @@ from quoth.models.t5 import T5
 from quoth.prompts import PromptLibrary
 from quoth.retrievers.selection import Selection, Selector
 from quoth.storage import digest
+from quoth.tools.arithmetic.calculator import Calculator
 from quoth.tools.findings import Finding
 from quoth.tools.keyphrases import picking
 from quoth.tools.keyphrases.presence import opening
+from quoth.tools.quantities.values import holds_value
+from quoth.tools.questions import expected_number
+from quoth.tools.reader.agreements import from_agreement
 from quoth.tools.reader.extractors import Extractor, KeyphraseExtractor, Result, SpanExtractor, Task
 from quoth.tools.reader.forms import as_laid_out
+from quoth.tools.reader.free import as_free
+from quoth.tools.reader.labels import by_meaning, from_label
 from quoth.tools.reader.legibility import if_legible
 from quoth.tools.reader.query import Query, windows_of
 from quoth.tools.reader.tuned.extractor import TunedExtractor
 from quoth.tools.reader.tuned.model import TunedModel
 
-_LOW_CONFIDENCE = 0.2
+_LOW_CONFIDENCE, _MANY_WINDOWS = 0.2, 3
+# A calculation is several short calls in turn, so it takes a few at once to keep the cores busy.
+_AT_ONCE = 3
 
 
 class Reader:
@@ -39,6 +49,7 @@ class Reader:
         self._model, tuned = Lazy(lambda: T5(settings)), Lazy(self._open_tuned)
         self._spans = SpanExtractor(self._model, settings.reader, self.prompt)
         self._keyphrases = KeyphraseExtractor(self._spans, self._subject, settings)
+        self.calculator = Calculator(self._spans, self.selector, self.prompt)
         self._tuned: dict[str, Extractor] = {kind: TunedExtractor(tuned, skill) for kind, skill in self.skills.items()}
 
     @classmethod
@@ -62,7 +73,7 @@ class Reader:
             settings.reader_backend,
             settings.reader_max_windows,
             self.prompt.parts,
-            self._spans.calibrator.coefficients,
+            (self._spans.calibrator.coefficients, self.calculator.calibrator.coefficients),
             (settings.encoder, self._subject.parts, picking.fitted().coefficients),
         )
         base = digest(identity(settings.reader), how)
@@ -83,7 +94,9 @@ class Reader:
     def read(self, tasks: Sequence[Task]) -> list[Result]:
         extractors = [self.extractor(query) for query, _ in tasks]
         done = {
-            extractor: iter(_read(extractor, [t for t, own in zip(tasks, extractors, strict=True) if own is extractor]))
+            extractor: iter(
+                self._read(extractor, [t for t, own in zip(tasks, extractors, strict=True) if own is extractor])
+            )
             for extractor in dict.fromkeys(extractors)
         }
         return [next(done[extractor]) for extractor in extractors]
@@ -95,7 +108,15 @@ class Reader:
             if (earlier := self.learned.attempts[key]) is not None:
                 return earlier
             extractor = self._base(query)
-        return _read(extractor, [(query, self.passages(query))])[0][0].values
+        return self._read(extractor, [(query, self.passages(query))])[0][0].values
+
+    def opened(self, task: Task) -> Task:
+        """With only the passages that may hold the answer, and for one value among many windows their ranks."""
+        query, passages = task
+        is_single = query.value_type or (query.type == "spans" and expected_number(query.question) == "one")
+        if is_single and len(passages) >= _MANY_WINDOWS and not query.relevance:
+            query = replace(query, rank=self.selector.index(query.texts).ranks(query.question))
+        return query, [passage for passage in passages if _is_open(query, passage)]
 
     def _base(self, query: Query) -> Extractor:
         return self._keyphrases if query.type == "keyphrases" else self._spans
@@ -106,21 +127,35 @@ class Reader:
             templates: dict[str, str] = {kind: skill.template for kind, skill in self.skills.items()}
             return TunedModel(self.learned.model, templates, self.settings)
 
+    def _read(self, extractor: Extractor, tasks: Sequence[Task]) -> list[Result]:
+        """What the structure answers needs no model."""
+        opened = list(map(self.opened, tasks))
+        known = [from_label(*task) or from_agreement(*task) for task in tasks]
+        due = [task for task, finding in zip(opened, known, strict=True) if task[1] and not finding]
+        results = iter(extractor.extract(due) if due else [])
+        found = [
+            next(results) if passages and not finding else (finding or Finding(reason="absent"), Usage())
+            for (_, passages), finding in zip(opened, known, strict=True)
+        ]
+        with ContextThreadPoolExecutor(_AT_ONCE) as pool:
+            revised = list(pool.map(self._revised, tasks, found))
+        return [(_finished(extractor, task, one), usage) for task, (one, usage) in zip(opened, revised, strict=True)]
 
-def _read(extractor: Extractor, tasks: Sequence[Task]) -> list[Result]:
-    tasks = [(query, [passage for passage in passages if _is_open(query, passage)]) for query, passages in tasks]
-    results = iter(extractor.extract([task for task in tasks if task[1]]))
-    found = [next(results) if passages else (Finding(reason="absent"), Usage()) for _, passages in tasks]
-    return [(_finished(extractor, task, finding), usage) for task, (finding, usage) in zip(tasks, found, strict=True)]
+    def _revised(self, task: Task, read: Result) -> Result:
+        finding, usage = self.calculator.revised(task, (as_laid_out(read[0], task[0]), read[1]))
+        return by_meaning(*task, finding, self.selector.encoder), usage
 
 
 def _is_open(query: Query, passage: Passage) -> bool:
+    """Nor can a passage give a date or a figure if it has none."""
+    if query.value_type and not holds_value(query.value_type, passage.of(query.texts)):
+        return False
     return not query.focus(passage.document).hidden or bool(query.view(passage))
 
 
 def _finished(extractor: Extractor, task: Task, finding: Finding) -> Finding:
     query, passages = task
-    finding = as_laid_out(finding, query)
+    finding = as_free(query, finding) if query.type == "free" else finding
     wider = (Passage(number, sentence_of(span, query.texts[number])) for number, span in finding.retrieved)
     confidence = finding.confidence if extractor.is_calibrated else None
     finding = replace(finding, retrieved=tuple(dict.fromkeys(wider)), confidence=confidence)

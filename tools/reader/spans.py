@@ -37,12 +37,8 @@ class Window:
         self._aligner = Aligner(unwrapped(passage.of(query.texts)), query.question, respell, self._is_barred)
         replies = [(beam, self._aligner.align(beam.text)) for beam in beams if not features.is_abstention(beam)]
         self._aligned = [(beam.log_probability, spans) for beam, spans in replies if spans]
-        self.candidates = [one for one in gather(self._aligned, self._aligner) if not self._is_barred(one.span)]
-        if kind := query.value_type:
-            self.candidates = [
-                one for one in self.candidates if value_at(kind, self._aligner.text, one.span, Conventions())
-            ]
-        self._is_single = bool(kind)
+        self._kind = query.value_type
+        self.candidates = self._possible(gather(self._aligned, self._aligner))
         self.abstains = sum(math.exp(beam.log_probability) for beam in beams if features.is_abstention(beam))
         said = sum(math.exp(beam.log_probability) for beam, _ in replies)
         self.invented = sum(math.exp(beam.log_probability) for beam, spans in replies if not spans) / (said or 1)
@@ -68,7 +64,7 @@ class Window:
         return {}
 
     def least_chance(self) -> float:
-        return math.inf if self._is_single else _LEAST_CHANCE[expected_number(self._question)]
+        return math.inf if self._kind else _LEAST_CHANCE[expected_number(self._question)]
 
     def choose(self, calibration: Calibrator) -> Chosen:
         """The likeliest candidate, and then each that is likely enough and repeats none before it."""
@@ -84,6 +80,15 @@ class Window:
 
     def place(self, candidate: Candidate) -> Passage:
         return Passage(self.passage.document, candidate.span.shifted(self.passage.span.start))
+
+    def _possible(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """Those that the structure allows, and that are of the type that is wanted."""
+        allowed = (one for one in candidates if not self._is_barred(one.span))
+        return [
+            one
+            for one in allowed
+            if not self._kind or value_at(self._kind, self._aligner.text, one.span, Conventions())
+        ]
 
     def _is_barred(self, span: Span) -> bool:
         return self._focus.bars(span.shifted(self.passage.span.start))

@@ -12,9 +12,7 @@ from quoth.models.learned import Skill
 from quoth.models.t5 import T5
 from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import Finding
-from quoth.tools.reader import ranked
-from quoth.tools.reader import spans as untuned
-from quoth.tools.reader.extractors import Result, Task, usage_of
+from quoth.tools.reader.extractors import Result, Task, concluded, usage_of
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.tuned import fallback, keyphrases, spans
 from quoth.tools.reader.tuned.model import Prediction, TunedModel
@@ -73,4 +71,4 @@ def conclude(
     if query.type == "keyphrases":
         return keyphrases.conclude(query, seen, keyphrases.described(query, seen, respell), calibrator)
     windows = [spans.Window(query, one, respell) for one in seen]
-    return (ranked.conclude if query.relevance else untuned.conclude)(query, windows, calibrator)
+    return concluded(query, windows, calibrator)

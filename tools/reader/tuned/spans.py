@@ -42,7 +42,7 @@ class Window(spans.Window):
                     candidate.add(item=sharp[rank], flat=flat[rank])
         self._answerable = self._consult(spans.Window(query, seen.passage, seen.untuned, respell))
         self._consult_tags(seen.tags, Aligner(seen.model_input.text, "", respell))
-        self.candidates = list(self._found.values())
+        self.candidates = self._possible(self._found.values())
 
     def candidate_features(self) -> list[Features]:
         return [self._describe(candidate) for candidate in self.candidates]
@@ -65,7 +65,7 @@ class Window(spans.Window):
         return {"left_out": min(sum(left), 3), "sureness": self._sureness}
 
     def least_chance(self) -> float:
-        return _LEAST_CHANCE
+        return math.inf if self._kind else _LEAST_CHANCE
 
     def _support(self, candidate: Candidate, ranked: spans.Chosen, chosen: spans.Chosen) -> float:
         """Doubt about where a value ends is no reason to leave it out, so its other wordings count for it."""

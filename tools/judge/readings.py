@@ -1,0 +1,86 @@
+"""A threshold on the latest, the highest, any or all of several readings."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from quoth.tools.arithmetic.expressions import ranked
+from quoth.tools.arithmetic.operands import Operand, Operands
+from quoth.tools.arithmetic.series import readings_with, series_of
+from quoth.tools.judge.inquiry import Assessment, Inquiry
+from quoth.tools.quantities.figures import Quantity
+from quoth.tools.quantities.rankings import Ranking, rankings
+from quoth.tools.quantities.thresholds import Threshold
+
+_ANY = re.compile(r"\b(?:ever|any(?: of)?|at (?:any|some) (?:time|point)|at least once)\b ?", re.IGNORECASE)
+_ALL = re.compile(
+    r"\b(?:all(?: of)?|every|each|always|consistently|throughout)\b ?(?!(?:other )?(?:\d|day|week|month))", re.I
+)
+_MOST_SENTENCES = 2000
+
+
+class Wanted(NamedTuple):
+    """`threshold` is that of the statement about any one reading. With no `ranking`, any or all must meet it."""
+
+    threshold: Threshold
+    ranking: Ranking | None
+    needs_all: bool
+
+    @classmethod
+    def of(cls, question: str, threshold: Threshold) -> "Wanted | None":
+        statement, bound = threshold.statement, threshold.bound.span
+        ranking = next((one for one in rankings(statement) if not one.span.overlaps(bound)), None)
+        if (
+            threshold.is_length
+            or threshold.bound.is_age
+            or not (ranking or _ANY.search(question) or _ALL.search(question))
+        ):
+            return None
+        plain = Threshold.of(_ALL.sub("", _ANY.sub("", ranking.without(statement) if ranking else statement)))
+        return cls(plain[0], ranking, bool(_ALL.search(question))) if len(plain) == 1 else None
+
+    def among(self, inquiry: Inquiry, accepted: Sequence[tuple[int, Quantity]]) -> Assessment | None:
+        """The models have `accepted` some figures, and the rest of their series counts too. It gives no chances."""
+        record = Operands(
+            inquiry.index,
+            inquiry.selection.units
+            if len(inquiry.selection.units) <= _MOST_SENTENCES
+            else sorted({unit for unit, _ in accepted}),
+        )
+        known = [
+            one
+            for one in record.figures
+            if any(one.unit == unit and one.quantity.least == own.least for unit, own in accepted)
+        ]
+        series = series_of(record.figures, inquiry.query.texts)
+        readings = sorted({other for one in known for other in readings_with(one, series)}, key=lambda one: one.place)
+        if len(readings) < 2:
+            return None
+        if not self.ranking:
+            return self._of_all(readings)
+        outcome = ranked(self.ranking, readings, {one: record.time_of(one) for one in readings})
+        if not outcome or not outcome.picked:
+            return None
+        return self._assessed(
+            self.threshold.is_met(outcome.picked.quantity), [outcome.picked], f"{outcome.working} is", outcome.doubt
+        )
+
+    def _of_all(self, readings: Sequence[Operand]) -> Assessment:
+        results = [self.threshold.is_met(one.quantity) for one in readings]
+        if telling := [one for one, result in zip(readings, results, strict=True) if result is (not self.needs_all)]:
+            return self._assessed(not self.needs_all, telling[:1], f"of {len(readings)} readings, one is", None)
+        return self._assessed(None if None in results else self.needs_all, readings, "the readings are", None)
+
+    def _assessed(
+        self, is_met: bool | None, readings: Sequence[Operand], working: str, doubt: str | None
+    ) -> Assessment:
+        units, words = list(dict.fromkeys(one.unit for one in readings)), ", ".join(one.words for one in readings)
+        bound, doubt = self.threshold.bound.words, doubt or next((one.doubt for one in readings if one.doubt), None)
+        if is_met is None:
+            return Assessment(
+                0, 0, related=units, doubt=f"The text gives {words}, which cannot be compared with {bound}."
+            )
+        reasoning = f"{working} {words}; {'not ' * (not is_met)}{bound}"
+        return Assessment(
+            0, 0, units * is_met, units * (not is_met), is_denied=not is_met, reasoning=reasoning, doubt=doubt
+        )
