@@ -9,7 +9,19 @@ from quoth.answers import Answer
 from quoth.checklists import load_checklist
 from quoth.documents.examples import Example, load_examples
 from quoth.errors import InputError, at, one_of
-from quoth.evals import bags, contractnli, custom, drop, inspec, keyphrases, multispanqa, records, squad, trialgpt
+from quoth.evals import (
+    bags,
+    contractnli,
+    custom,
+    drop,
+    inspec,
+    keyphrases,
+    kleister,
+    multispanqa,
+    records,
+    squad,
+    trialgpt,
+)
 from quoth.evals.names import DATASETS
 from quoth.evals.samples import Sample, Task, named, sample_of, sampled, values_of
 from quoth.evals.squad_open import Corpus
@@ -65,6 +77,8 @@ def task(
         case "trialgpt":
             criteria = sampled(named(trialgpt.load(file), lambda row: row.request.id), limit, seed)
             return Task([trialgpt.sample(*pair) for pair in criteria], _VERDICTS)
+        case "kleister-nda":
+            return kleister.task(file, limit, seed)
         case "contractnli":
             questions_list, labelled = contractnli.load(file)
         case _:

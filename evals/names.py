@@ -9,6 +9,7 @@ DATASETS = (
     "inspec",
     "contractnli",
     "trialgpt",
+    "kleister-nda",
     "checklist",
     "custom",
 )

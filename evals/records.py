@@ -44,13 +44,17 @@ def examples(place: str, fields: Mapping[str, Any], folder: Path, checklist: Che
     """A labelled record as examples, less the questions that its other labels rule out. Quotes are not checked."""
     with at(place):
         given = known_fields(fields, _FIELDS)
-        one = _record({**given, "evidence": {}}, place, folder, checklist)
+        labels = list(_by_question(given, "labels", checklist))
+        worded = {item.id: texts_of([] if own is None else own, "labels") for item, own in labels if not item.choices}
+        chosen = {item.id: own for item, own in labels if item.choices}
+        one = _record({**given, "labels": chosen, "evidence": {}}, place, folder, checklist, may_be_empty=bool(worded))
         quotes = {item.id: texts_of(own or [], "evidence") for item, own in _by_question(given, "evidence", checklist)}
     text, found = "\n\n".join(part.page_content for part in one.record.documents), []
     for item in checklist.questions:
         label = one.labels.get(item.id)
-        if label in (*item.choices, NOT_STATED) and not (item.when and item.when.holds(one.labels) is False):
-            answers = (label,) if label in item.choices else ()
+        is_labelled = item.id in worded or label in (*item.choices, NOT_STATED)
+        if is_labelled and not (item.when and item.when.holds(one.labels) is False):
+            answers = worded.get(item.id, (label,) if label in item.choices else ())
             found.append(
                 (
                     f"{place} ({item.id})",
@@ -83,12 +87,14 @@ def samples(checklist: Checklist, records: Mapping[str, LabelledRecord], *, stri
     ]
 
 
-def _record(fields: Mapping[str, Any], name: str, folder: Path, checklist: Checklist) -> LabelledRecord:
+def _record(
+    fields: Mapping[str, Any], name: str, folder: Path, checklist: Checklist, *, may_be_empty: bool = False
+) -> LabelledRecord:
     if not isinstance(source := fields.get("document", fields.get("path")), str):
         raise InputError("give the record's text as `document`, or its file as `path`.")
     record = Record.of(source if "document" in fields else folder / source, name)
     labels = {item.id: _label(item, label) for item, label in _by_question(fields, "labels", checklist)}
-    if not labels:
+    if not labels and not may_be_empty:
         raise InputError('`labels` is missing; give answers by question id, as in {"red_flags": "no"}.')
     evidence = {item.id: _spans(quotes, record, item) for item, quotes in _by_question(fields, "evidence", checklist)}
     return LabelledRecord(record, labels, evidence)
