@@ -17,6 +17,7 @@ from quoth.documents.examples import Example, ExampleSource, placed_examples
 from quoth.errors import InputError
 from quoth.evals import records
 from quoth.learning.verdicts.labels import JUDGED_TYPES, label_of, settled
+from quoth.learning.wording import wording_of
 from quoth.models.learned import attempt_key, question_key
 from quoth.tools.questions import other_wording
 from quoth.tools.quotes import Locator, is_inside, locate
@@ -189,6 +190,12 @@ def _located(example: Example) -> tuple[Example | None, list[str]]:
         lost = [quote[:80] for quote, span in found.items() if not span]
         warnings = [f"the quote {quote!r} is not in the document; only the quote is skipped." for quote in lost]
         return replace(example, evidence=tuple(filter(found.get, found))), warnings
+    if example.type == "spans":
+        worded = (
+            None if _holds(example, one) else wording_of(one, example.document, example.question)
+            for one in example.answers
+        )
+        example = replace(example, answers=tuple(own or one for own, one in zip(worded, example.answers, strict=True)))
     missing = [label for label in example.answers if example.type == "spans" and not _holds(example, label)]
     kept = tuple(dict.fromkeys(label for label in example.answers if label not in missing))
     warnings = [f"{label!r} is not in the document; the {'span' if kept else 'row'} is skipped." for label in missing]

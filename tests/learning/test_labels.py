@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from quoth import InputError
+from quoth.checklists import load_checklist
 from quoth.documents.examples import Example
 from quoth.learning import labels
 
@@ -89,3 +90,13 @@ def test_whole_documents_are_held_out_and_some_are_left(documents, seed):
     parts = [{one.document.split()[1] for one in examples if (one in held) == side} for side in (True, False)]
     assert all(parts)
     assert not parts[0] & parts[1]
+
+
+def test_labels_that_are_given_as_data_are_found_in_the_documents_wording(write):
+    schema = "questions: [{id: day, text: 'When?', type: date}, {id: term, text: 'How long?', type: duration}, "
+    schema += "{id: firm, text: 'Who?', type: spans}, {id: fee, text: 'What fee?', type: number}]"
+    text = "ASH & ELM, Inc. signed on the 20th day of May, 2014 for two (2) years, at $1,200."
+    given = {"day": "2014-05-20", "term": ["2 years"], "firm": ["Ash and Elm Inc."], "fee": 1200}
+    checked = labels.check([{"document": text, "labels": given}], load_checklist(write("schema.yaml", schema)))
+    found = [one.answers[0] for one in checked.examples]
+    assert found == ["20th day of May, 2014", "two (2) years", "ASH & ELM, Inc", "$1,200"]
