@@ -17,7 +17,7 @@ from quoth.tools.judge.amendments import amendments, may_amend
 from quoth.tools.judge.judge import Judge
 from quoth.tools.judge.support import objection
 from quoth.tools.questions import is_negated
-from quoth.tools.reader.owners import is_anothers, is_of_another
+from quoth.tools.reader.owners import is_of_another, owner_at
 
 _OF_REMARKS = re.compile(r"\b(?:comment|note|remark|annotat|stamp|sign)", re.IGNORECASE)
 
@@ -114,7 +114,7 @@ def _doubts(job: Job) -> Iterator[str]:
         if (
             re.search(r"\bpatient['’]s\b", query.question)
             and not is_of_another(query.question)
-            and is_anothers(text, span.start)
+            and owner_at(query.texts, Passage(number, span)) == "another"
         ):
             yield "The field seems to be someone else's than the patient's."
         if query.focus(number).lacks_clause:

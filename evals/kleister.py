@@ -22,7 +22,7 @@ from quoth.evals.tallies import Tally, rated, ratio
 from quoth.rows import json_rows
 from quoth.storage import digest
 
-SCHEMA = Path(__file__).parent / "papers" / "kleister_nda.yaml"
+SCHEMA = Path(__file__).with_name("kleister_nda.yaml")
 HEADLINE = ("pair_f1", "pair_precision", "pair_recall")
 _FIRMS = {"INCORPORATED": "INC.", "INC": "INC.", "LIMITED": "LTD.", "LTD": "LTD.", "CORP": "CORP.", "CO": "CO."}
 _FIRMS |= {"L.P.": "LP", "L.P": "LP", "L.L.C.": "LLC", "L.L.C": "LLC", "LLC.": "LLC"}

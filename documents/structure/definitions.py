@@ -31,6 +31,7 @@ _DESCRIBED = regex.compile(
     r",?\s*(?:\(|(?:an?|its|and its|and/or|including|having|with (?:its|offices|an?)|whose|located|residing|on behalf"
     r"|d/b/a|together|M\.?D|Ph\.?D)\b|on the one)"
 )
+_AFTER_A_PLACE = regex.compile(r"\b(?:in|at) \p{Lu}\w+ and\s$")
 _GREETING = regex.compile(r"^(?:#+ )?(?:Dear\b|Ladies and Gentlemen|Gentlemen)", regex.MULTILINE)
 # One who signs "By" signs for another.
 _SIGNED = regex.compile(r"(?<!(?i:by)\W{0,4})/s/ *(?P<name>\p{Lu}[\w.]*(?: \p{Lu}[\w.'’-]*){1,3})")
@@ -105,6 +106,8 @@ def _listed(text: str, start: int) -> Iterator[Span]:
         opener = _OPENS_ITEM.match(text, place)
         name = opener and _NAME.match(text, opener.end())
         if not name or name.start() < last or any(one.holds(Span(*name.span())) for one in brackets):
+            continue
+        if " " not in name[0] and _AFTER_A_PLACE.search(text, last, place):
             continue
         is_last = name.end() >= end - 1
         if place == start or is_last or _IS_FIRM.search(name[0]) or _DESCRIBED.match(text, name.end()):

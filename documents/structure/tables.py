@@ -7,8 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from quoth.documents.dates import dates
 from quoth.documents.sentences import BULLET
 from quoth.documents.spans import Span
+from quoth.documents.units import is_unit
 
 _GAP = re.compile(r"(?<!\\)\||\t")
 _HAS_CELLS = re.compile(rf"(?![ \t]*{BULLET}[^|\t]*$)(?:[^\n]*?(?<!\\)\||[^\n]*?\S *\t)")
@@ -171,7 +173,8 @@ def _with_header(table: Table) -> Table:
     is_by_day = bool(second) and all(map(_DATE.match, names[1:])) and not any(map(_DATE.match, second))
     are_names = sum(map(bool, names)) > 1 and not any(_FIGURE.match(name) or _NO_NAME.search(name) for name in names)
     # Two columns are as often labels with their values as a table with headings.
-    if len(names) > 2 and (is_ruled or is_by_day or (are_names and not table.has_labels)):
+    is_series = len(names) == 2 and are_names and _is_series(names[1], [row.texts for row in others[:_SAMPLE]])
+    if is_series or (len(names) > 2 and (is_ruled or is_by_day or (are_names and not table.has_labels))):
         is_wide = any(a and b in (a, "") for a, b in pairwise(names))
         # The line under a wide heading names its parts, and one with no first cell gives the units.
         is_lower = len(second) == len(names) and (is_wide or (names[0] and not second[0]))
@@ -179,3 +182,12 @@ def _with_header(table: Table) -> Table:
         table.head, table.rows = table.rows[:count], table.rows[count:]
         table.has_labels = False
     return table
+
+
+def _is_series(name: str, rows: Sequence[Sequence[str]]) -> bool:
+    """Figures under one name: each has a date in place of a label, or the name gives the unit of all."""
+    if not rows or not all(len(row) == 2 and re.match(r"\W*\d", row[1]) for row in rows):
+        return False
+    are_dated = all(any(one.span == Span(0, len(day)) for one in dates(day, False)) for day, _ in rows)
+    unit = re.search(r"\(([^()]+)\)$", name)
+    return are_dated or bool(unit and len(rows) > 1 and is_unit(unit[1]))

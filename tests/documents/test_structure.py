@@ -89,3 +89,15 @@ def test_a_family_history_ends_at_the_first_sign_of_something_else(text, ends):
 @pytest.mark.parametrize("text", ["Family history was not taken. She smokes.", "Family and social history:\nSmoker"])
 def test_a_mention_of_the_family_is_no_part_about_it(text):
     assert structure(text).relatives == []
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Date | Weight\n3 May 2024 | 71 kg\n9 June 2024 | 69 kg", ["Date", "Weight"]),
+        ("Child | Weight (kg)\nAnn | 21\nBo | 19", ["Child", "Weight (kg)"]),
+        ("Patient | Ann Lee (adult)\nAge | 34\nWeight | 69", []),
+    ],
+)
+def test_two_columns_have_a_header_only_if_they_are_a_series(text, columns):
+    assert structure(text).row_at(len(text) - 1).table.columns == columns

@@ -5,14 +5,12 @@ an expression, which a conditional logit weighs against the reader's own answer 
 fitted to final answers alone, by maximum marginal likelihood, as in NAQANet (Dua et al., 2019).
 """
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from quoth.answers import Usage
-from quoth.documents.dates import dates
 from quoth.documents.windows import Passage
 from quoth.prompts import Prompt
 from quoth.retrievers.selection import Selector
@@ -25,15 +23,16 @@ from quoth.tools.arithmetic.terms import Term
 from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import Finding
 from quoth.tools.quantities.figures import figures
+from quoth.tools.quantities.readings import names_a_time
 from quoth.tools.reader.candidates import shares
 from quoth.tools.reader.extractors import Result, SpanExtractor, Task
+from quoth.tools.reader.owners import owner_at
 from quoth.tools.reader.query import Query
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 # From this chance up, a stated answer stands unless the wording plainly asks for a calculation.
 _STATED = 0.8
 _LEAST_CHANCE, _SURE = 0.1, 0.8
-_WHEN = re.compile(r"\b(?:when|before|after|at|on|during|in|first|last)\b", re.IGNORECASE)
 _CANNOT = "The text does not state it, and no figures were found to work it out from."
 _BY_A_MODEL = "No two figures or dates were found to compare, so this is only how the text reads."
 _PARTIAL = "Only a part of the text was searched, so some may be left out."
@@ -61,15 +60,16 @@ class Calculator:
     def _other_reading(self, task: Task, place: Passage) -> Passage | None:
         """Of the same thing at another time, where the question does not say which time it means."""
         query, passages = task
-        if query.type == "keyphrases" or not any(figures(place.of(query.texts))) or _WHEN.search(query.question):
+        if query.type == "keyphrases" or not any(figures(place.of(query.texts))) or names_a_time(query.question):
             return None
         index = self._means.selector.index(query.texts)
         units = sorted({unit for one in passages if place.is_within([one]) for unit in index.overlapping(one)})
         given, asked = Operands(index, units).figures, {*tokens(query.question)}
         own = next((one for one in given if one.place.span.overlaps(place.span)), None)
-        for series in series_of(given, query.texts) if own and not dates(query.question, False) else ():
+        for series in series_of(given, query.texts) if own else ():
             if series.is_of_dates and own in series.members and asked & {*tokens(series.label)[:1]}:
-                return next((one.place for one in series.members if own and one.value != own.value), None)
+                others = (one.place for one in series.members if own and one.value != own.value)
+                return next((one for one in others if owner_at(query.texts, one) == owner_at(query.texts, place)), None)
         return None
 
     def counts(self, task: Task) -> tuple[list[Count], Usage]:

@@ -229,7 +229,8 @@ def _order(asked: str) -> Plan | None:
     if re.match(r"(?i)(?:more|less|fewer|not|older|younger|later|earlier|longer|higher|lower|above|below)$", sides[1]):
         return None
     left, second = sides[0].rstrip(","), sides[1]
-    cue = _ORDER.search(left)
+    # "The first to sign or witness it" offers no choice.
+    cue = None if re.search(r"\b(?:first|last) to [a-z]+\s*$", left) else _ORDER.search(left)
     if not cue or re.search(r"\bthan\b|\bat (?:least|most)\b|\d(?: \S+)? or (?:more|less)\b", asked):
         return None
     if mark := re.compile(r"[,:;?] | [-–—]+ ").search(left, cue.end()):

@@ -4,12 +4,14 @@ import re
 from datetime import date
 
 from quoth.documents.dates import Period, dates
+from quoth.documents.spans import Span
 from quoth.documents.structure import structure
+from quoth.documents.windows import Passage
 from quoth.tools.judge.inquiry import Assessment, Inquiry
 from quoth.tools.judge.verifier import Chances
 from quoth.tools.quantities.figures import DAYS, Quantity
 from quoth.tools.quantities.thresholds import Threshold
-from quoth.tools.reader.owners import is_anothers, named_owner, owner_of
+from quoth.tools.reader.owners import named_owner, owner_at, owner_of
 
 _BORN = re.compile(r"\b(?:d\.?o\.?b\b|born\b|birth ?date\b|date of birth\b)\W{0,6}(?:on )?", re.IGNORECASE)
 _THEN = re.compile(r"\b(?:when|at the time(?: of)?|on the da(?:y|te)(?: of)?|as of|at|on) ([^.]+)")
@@ -49,10 +51,10 @@ def by_birth(inquiry: Inquiry, threshold: Threshold) -> Assessment | None:
 
 def _is_of_the_patient(inquiry: Inquiry, statement: str) -> bool:
     """Or of someone whom the record names only as its subject, in a field such as "Patient" or "Name"."""
-    if not (name := re.match(r"(?:M(?:rs?|s)\.? )?([A-Z][\w -]*?) (?:is|was)\b", statement)) or _OF_THE_PATIENT.match(
-        statement
-    ):
-        return bool(_OF_THE_PATIENT.match(statement))
+    if _OF_THE_PATIENT.match(statement):
+        return True
+    if not (name := re.match(r"(?:M(?:rs?|s)\.? )?([A-Z][\w -]*?) (?:is|was)\b", statement)):
+        return False
     return any(
         name[1] in field.span.of(text) and owner_of(structure(text), field) == "patient"
         for text in inquiry.index.texts
@@ -61,18 +63,16 @@ def _is_of_the_patient(inquiry: Inquiry, statement: str) -> bool:
 
 
 def _births(inquiry: Inquiry, day_first: bool) -> dict[int, date]:
-    found = {}
-    for unit in range(len(inquiry.index.units)):
+    found, texts = {}, inquiry.index.texts
+    for unit, (document, span) in enumerate(inquiry.index.units):
         text = inquiry.selection.text(unit)
-        document, span = inquiry.index.units[unit]
-        if (label := _BORN.search(text)) and named_owner(
-            text[: label.start()], inquiry.index.texts[document]
-        ) != "another":
-            for one in (
-                [] if is_anothers(inquiry.index.texts[document], span.start + label.start()) else dates(text, day_first)
-            ):
-                if one.span.start == label.end() and one.year and one.day:
-                    found[unit] = one.in_year(0).first
+        if not (label := _BORN.search(text)):
+            continue
+        place = Passage(document, Span(*label.span()).shifted(span.start))
+        owners = named_owner(text[: label.start()], texts[document]), owner_at(texts, place)
+        born = next((one for one in dates(text, day_first) if one.span.start == label.end()), None)
+        if born and born.year and born.day and "another" not in owners:
+            found[unit] = born.in_year(0).first
     return found
 
 

@@ -14,7 +14,7 @@ from quoth.tools.judge.ages import by_birth
 from quoth.tools.judge.counts import is_count
 from quoth.tools.judge.entailment import assess, excused
 from quoth.tools.judge.inquiry import Assessment, Inquiry
-from quoth.tools.judge.readings import Wanted
+from quoth.tools.judge.readings import Wanted, on_both_sides
 from quoth.tools.judge.verifier import Chances
 from quoth.tools.quantities.durations import between, durations, ends, period
 from quoth.tools.quantities.figures import Quantity, figures
@@ -56,9 +56,10 @@ def _as_stated(inquiry: Inquiry, part: Part, threshold: Threshold) -> Assessment
         return _without_figure(happened or assess(inquiry, part, is_main=True), weighed, has_topic=bool(happened))
     # "On metformin for eight years" is also treatment, but not the kind that the checklist's terms describe.
     found = [one for one in found if one.hit.named] or found
-    if wanted and (picked := wanted.among(inquiry, [(one.units[0], one.quantity) for one in found])):
+    accepted = [(one.units[0], one.quantity) for one in found]
+    if picked := wanted.among(inquiry, accepted) if wanted else on_both_sides(inquiry, threshold, accepted[0]):
         chance, agreed = found[0].chance, Chances(found[0].agreed, found[0].agreed, 0)
-        is_met = bool(picked.support)
+        is_met = bool(picked.support) and not picked.is_denied
         return replace(picked, yes=chance * is_met, denial=chance * picked.is_denied, agreed=agreed)
     met, unmet = ([one for one in found if threshold.is_met(one.quantity) is outcome] for outcome in (True, False))
     # Any one period that is long enough will do, while other figures compete.

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
+from quoth.documents.structure import structure
 from quoth.tools.arithmetic.expressions import ranked
 from quoth.tools.arithmetic.operands import Operand, Operands
 from quoth.tools.arithmetic.series import readings_with, series_of
 from quoth.tools.judge.inquiry import Assessment, Inquiry
 from quoth.tools.quantities.figures import Quantity
 from quoth.tools.quantities.rankings import Ranking, rankings
+from quoth.tools.quantities.readings import names_a_time
 from quoth.tools.quantities.thresholds import Threshold
 
 _ANY = re.compile(r"\b(?:ever|any(?: of)?|at (?:any|some) (?:time|point)|at least once)\b ?", re.IGNORECASE)
@@ -41,19 +44,7 @@ class Wanted(NamedTuple):
 
     def among(self, inquiry: Inquiry, accepted: Sequence[tuple[int, Quantity]]) -> Assessment | None:
         """The models have `accepted` some figures, and the rest of their series counts too. It gives no chances."""
-        record = Operands(
-            inquiry.index,
-            inquiry.selection.units
-            if len(inquiry.selection.units) <= _MOST_SENTENCES
-            else sorted({unit for unit, _ in accepted}),
-        )
-        known = [
-            one
-            for one in record.figures
-            if any(one.unit == unit and one.quantity.least == own.least for unit, own in accepted)
-        ]
-        series = series_of(record.figures, inquiry.query.texts)
-        readings = sorted({other for one in known for other in readings_with(one, series)}, key=lambda one: one.place)
+        record, readings = _series(inquiry, accepted)
         if len(readings) < 2:
             return None
         if not self.ranking:
@@ -84,3 +75,29 @@ class Wanted(NamedTuple):
         return Assessment(
             0, 0, units * is_met, units * (not is_met), is_denied=not is_met, reasoning=reasoning, doubt=doubt
         )
+
+
+def on_both_sides(inquiry: Inquiry, threshold: Threshold, figure: tuple[int, Quantity]) -> Assessment | None:
+    """A table's readings that disagree, where the question means none in particular. The latest leads."""
+    document, span = inquiry.index.units[figure[0]]
+    if names_a_time(inquiry.query.question) or not structure(inquiry.index.texts[document]).row_at(span.start):
+        return None
+    record, readings = _series(inquiry, [figure])
+    readings.sort(key=lambda one: record.time_of(one) or datetime.min, reverse=True)
+    met, unmet = ([one for one in readings if threshold.is_met(one.quantity) is side] for side in (True, False))
+    if not (met and unmet):
+        return None
+    is_met, words = readings[0] in met, ", ".join(one.words for one in readings)
+    reasoning = f"the readings are {words}; only some are {threshold.bound.words}"
+    return Assessment(
+        0, 0, [met[0].unit], [unmet[0].unit], is_denied=not is_met, is_contested=True, reasoning=reasoning
+    )
+
+
+def _series(inquiry: Inquiry, accepted: Sequence[tuple[int, Quantity]]) -> tuple[Operands, list[Operand]]:
+    units = inquiry.selection.units
+    record = Operands(inquiry.index, units if len(units) <= _MOST_SENTENCES else sorted({unit for unit, _ in accepted}))
+    known = {(unit, own.least) for unit, own in accepted}
+    series = series_of(record.figures, inquiry.query.texts)
+    found = (readings_with(one, series) for one in record.figures if (one.unit, one.quantity.least) in known)
+    return record, sorted({one for readings in found for one in readings}, key=lambda one: one.place)

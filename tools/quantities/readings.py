@@ -15,6 +15,12 @@ _FOR_A_YEAR = re.compile(r"(?:^\W*|\bfor )((?:19|20)\d\d)\b")
 # For dates that have none. It is a leap year, and plainly no record's own.
 ANY_YEAR = 4
 _TODAY = re.compile(r"\b(?:today|now|this (?:morning|visit))\b", re.IGNORECASE)
+_WHEN = re.compile(r"\b(?:when|before|after|at(?! least| most| or )|on|during|in|first|last)\b", re.IGNORECASE)
+
+
+def names_a_time(question: str) -> bool:
+    """Whether it says which of several readings it means."""
+    return bool(_WHEN.search(question) or dates(question, False))
 
 
 def taken(index: RecordIndex, unit: int, figure: Span) -> datetime | None:

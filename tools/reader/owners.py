@@ -1,11 +1,13 @@
 """Whose a form's field is: the patient's, the provider's or someone else's."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from quoth.documents.spans import holding
 from quoth.documents.structure import Field, Section, Structure, structure
 from quoth.documents.structure.relatives import KIN
+from quoth.documents.windows import Passage
 
 Owner = Literal["patient", "provider", "another"]
 PATIENT = re.compile(r"\b(?:patient|member|enrollee|pt)\b", re.IGNORECASE)
@@ -25,10 +27,11 @@ def is_of_another(words: str) -> bool:
     return bool(_SOMEONE_ELSE.search(words))
 
 
-def is_anothers(text: str, offset: int) -> bool:
-    """Whether the field there stands under a relative, a contact or a subscriber."""
-    field = structure(text).field_at(offset)
-    return bool(field and owner_of(structure(text), field) == "another")
+def owner_at(texts: Sequence[str], place: Passage) -> Owner | None:
+    """Of the field there, if there is one."""
+    layout = structure(texts[place.document])
+    field = layout.field_at(place.span.start)
+    return owner_of(layout, field) if field else None
 
 
 def named_owner(words: str, text: str = "") -> Owner | None:

@@ -35,7 +35,8 @@ def test_the_reading_that_is_asked_for_is_compared(reader, question, expected):
 
 
 def test_readings_on_both_sides_are_a_conflict_unless_one_is_asked_for(reader):
-    assert "conflict" in ask(reader, "Is the CRP above 10 mg/L?", READINGS).flags
+    answer = ask(reader, "Is the CRP above 10 mg/L?", READINGS)
+    assert (answer.values, "conflict" in answer.flags) == (["no"], True)
 
 
 @pytest.mark.parametrize(("done", "expected"), [("2023-06-11", "yes"), ("2023-06-10", "no")])
