@@ -112,8 +112,8 @@ class Operands:
             document, span = place = self.index.units[unit]
             text, layout = self._texts[document], structure(self._texts[document])
             row, starts_line = layout.row_at(span.start), not text[text.rfind("\n", 0, span.start) + 1 : span.start]
-            is_item = starts_line and (re.match(BULLET, span.of(text)) or self.index.timeline.dating(unit) == [unit])
-            is_item = is_item or (starts_line and dates(span.of(text)[:12], False)) or layout.field_at(span.start)
+            is_marked = re.match(BULLET, span.of(text)) or self.index.timeline.dating(unit) == [unit]
+            is_item = (starts_line and (is_marked or dates(span.of(text)[:12], False))) or layout.field_at(span.start)
             if (row and row not in row.table.head) or (is_item and not row):
                 found.append(Operand(place, unit, _short(span.of(text)), "", layout.with_headers(span)))
         return found

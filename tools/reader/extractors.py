@@ -115,7 +115,8 @@ def concluded(
     """For an index's passages, for one value from a long text, or for any other."""
     if query.rank and (found := checked or spans.extractions(windows, calibrator)):
         return rivals.conclude(query, found)
-    return (ranked if query.relevance else spans).conclude(query, windows, calibrator, checked)
+    conclude = ranked.conclude if query.relevance else spans.conclude
+    return conclude(query, windows, calibrator, checked)
 
 
 def usage_of(model: T5, prompts: Sequence[str], replies: Sequence[str] = ()) -> Usage:
