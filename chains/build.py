@@ -76,14 +76,14 @@ class Components:
     def steps(self, index: Index | None) -> list[Runnable[Job, Job]]:
         """What lies between routing a question and building its answer."""
         local = reader.build(self.reader, self.judge.decide)
-        strategies, bound = {"reader": local}, None
+        strategies, bound, checks = {"reader": local}, None, Checks(self.judge)
+        steps: list[Runnable[Job, Job]] = [Step[Job, Job](retrieval.build(index, self.settings))]
         if self._kit:
-            from quoth.chains.strategies import table
+            from quoth.chains.strategies import cascade, table
 
             strategies, bound = table.build(local, self._kit), self._kit.context.bounded
-        run = running.build(strategies, bound, Checks(self.judge), self.settings.concurrency)
-        first = [self._cascade()] if self.llm and self.settings.cascade else []
-        return [Step[Job, Job](retrieval.build(index, self.settings)), *first, run]
+            steps += [cascade.build(local, checks, self._weights, self.settings)] if self.settings.cascade else []
+        return [*steps, running.build(strategies, bound, checks, self.settings.concurrency)]
 
     def _toolkit(self, llm: object, examples: Sequence[Example]) -> "Toolkit":
         from quoth.chains.llm.context import Context
@@ -95,14 +95,6 @@ class Components:
         context = Context(self.selector, self.prompts["briefing"], finder)
         model = ChatModel(llm, self.settings)
         return Toolkit(model, self.prompts, Examples(examples, self.settings), self.feedback, context)
-
-    def _cascade(self) -> Runnable[Job, Job]:
-        from quoth.chains.strategies import cascade
-
-        if not (self.reader.skills or self._weights):
-            raise ConfigError("cascade needs a learned model; set learned to a folder that `quoth learn` gave one.")
-        alone = reader.build(self.reader, self.judge.only_learned)
-        return cascade.build(alone, self.reader.skills.keys(), self._weights, self.settings)
 
     def _warn(self, examples: Sequence[Example]) -> None:
         if examples and not self.llm:

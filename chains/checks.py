@@ -6,16 +6,15 @@ from dataclasses import replace
 
 from quoth.chains.job import Job
 from quoth.chains.typed import typed
+from quoth.chains.verification import Verification
 from quoth.documents.pages import is_partly_read, page_at
-from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import holding
 from quoth.documents.structure import structure
 from quoth.documents.timeline import Window
-from quoth.documents.windows import Passage, merged
+from quoth.documents.windows import Passage
 from quoth.tools.findings import Finding
 from quoth.tools.judge.amendments import amendments, may_amend
 from quoth.tools.judge.judge import Judge
-from quoth.tools.judge.support import objection
 from quoth.tools.questions import is_negated
 from quoth.tools.reader.owners import is_of_another, owner_at
 
@@ -24,15 +23,19 @@ _OF_REMARKS = re.compile(r"\b(?:comment|note|remark|annotat|stamp|sign)", re.IGN
 
 class Checks:
     def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+        self._judge, self._verification = judge, Verification(judge)
 
     def apply_to(self, job: Job) -> bool:
-        if not job.finding.values or job.error or job.route.type == "keyphrases":
+        if job.error or job.route.type == "keyphrases":
             return False
-        is_checked = job.route.value_type or self._window(job) or self._is_a_chat_verdict(job)
-        return bool(is_checked or self._may_be_amended(job) or any(_doubts(job)))
+        if job.route.strategy != "reader" or not job.finding.values:
+            return job.route.strategy != "reader" and bool(job.passages)
+        return bool(job.route.value_type or self._window(job) or self._may_be_amended(job) or any(_doubts(job)))
 
     def check_evidence(self, job: Job) -> Job:
+        job = self._verification.verified(job) if job.route.strategy != "reader" else job
+        if not job.finding.values:
+            return job
         job = typed(job, self._judge.settings.date_order)
         if doubts := list(dict.fromkeys(_doubts(job))):
             job = replace(job, finding=job.finding.doubted(*doubts))
@@ -42,14 +45,10 @@ class Checks:
                 job = job.warned(f"The look-back period was counted from today, {window.last}; as_of sets another day.")
         if self._may_be_amended(job):
             job = replace(job, finding=self._unless_amended(job))
-        return self._verified(job) if self._is_a_chat_verdict(job) else job
+        return job
 
     def _window(self, job: Job) -> Window | None:
         return self._judge.selector.select(job.request.texts, job.request.brief.look_back).period
-
-    def _is_a_chat_verdict(self, job: Job) -> bool:
-        finding, is_chat = job.finding, job.route.strategy != "reader"
-        return is_chat and bool(job.query.options and finding.values) and "unsupported" not in finding.flags
 
     def _may_be_amended(self, job: Job) -> bool:
         """The judge looks for itself, where there are options."""
@@ -75,23 +74,6 @@ class Checks:
         return (
             finding.undated(window) if is_unplaced or (placed - {True} and "silence" not in finding.flags) else finding
         )
-
-    def _verified(self, job: Job) -> Job:
-        """The judge reads whole sentences, since a quote may stop short of a denial. Against silence, it reads all."""
-        texts, finding = job.request.texts, job.finding
-        whole = [Passage(document, sentence_of(span, texts[document])) for document, span in finding.quoted]
-        quoted = ["\n".join(passage.of(texts) for passage in merged(whole, texts))]
-        is_silence = "silence" in finding.flags
-        try:
-            cause = objection(
-                self._judge,
-                replace(job.query, texts=texts if is_silence else quoted),
-                job.request.brief,
-                finding.values[0],
-            )
-        except (RuntimeError, MemoryError) as error:
-            cause = f"The judge failed to check the quotes: {type(error).__name__}."
-        return replace(job, finding=finding.unsupported(cause)) if cause else job
 
 
 def _doubts(job: Job) -> Iterator[str]:

@@ -127,7 +127,7 @@ def build_answer(job: Job) -> Answer:
         strategy=job.route.strategy if job.request.documents else "retrieval",
         route_reason=job.route.reason,
         prompt=job.prompt,
-        reasoning=job.claim.reasoning if job.claim else finding.reasoning,
+        reasoning=finding.reasoning or (job.claim.reasoning if job.claim else None),
         warnings=[*warnings, *dict.fromkeys(unread)],
         error=job.error,
         retryable=bool(job.error and job.fault and job.fault.may_pass),

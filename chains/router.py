@@ -10,6 +10,7 @@ from quoth.chains.request import Request
 from quoth.config import QuestionKind, Settings, Strategy, Voter
 from quoth.errors import ConfigError
 from quoth.models.learned import Asked, Choice, Learned, Routing, question_key
+from quoth.models.local import local_name
 from quoth.retrievers.filters import Filter
 from quoth.tools import questions
 
@@ -129,6 +130,8 @@ class Router:
     def _default(self, kind: AnswerType, question: str, has_examples: bool) -> tuple[Strategy, str]:
         if not self._has_llm:
             return "reader", "no chat model is set"
+        if local_name(self._settings.llm) and not (has_examples and kind in ("spans", "keyphrases")):
+            return "zero_shot", "the local model, which writes slowly and keeps the record in its cache"
         if kind in ("spans", "keyphrases"):
             if has_examples:
                 return "feedback", f"{kind}, with labelled examples at hand"

@@ -6,6 +6,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 
 from quoth.chains.checks import Checks
 from quoth.chains.job import Job
+from quoth.chains.scheduler import by_record
 from quoth.tracing import BatchStep, Step
 
 
@@ -32,6 +33,7 @@ def _run(
     done = list(jobs)
     for name, strategy in strategies.items():
         if group := [index for index, job in enumerate(jobs) if _runner(job) == name]:
+            group = [group[place] for place in by_record([jobs[index] for index in group])]
             workers = configs[group[0]].get("max_concurrency") or concurrency
             limited: list[RunnableConfig] = [{**configs[index], "max_concurrency": workers} for index in group]
             for index, job in zip(group, strategy.batch([jobs[index] for index in group], limited), strict=True):

@@ -26,16 +26,24 @@ _CALLS = 64
 _CHUNK = 25
 
 
+def by_record(jobs: Sequence[Job]) -> list[int]:
+    """The jobs' positions, with those on one record together, so that a chat model still has it in its cache."""
+    firsts: dict[tuple[str, ...], int] = {}
+    places = [firsts.setdefault(tuple(job.request.texts), number) for number, job in enumerate(jobs)]
+    return sorted(range(len(jobs)), key=places.__getitem__)
+
+
 def grouped(jobs: Sequence[Job], reader_batch: int) -> list[list[int]]:
     """The jobs' positions. The reader's go in batches, and those of `all_questions` by record.
 
     Any other goes alone, since a batch waits at each step for its slowest member.
     """
     groups: dict[object, list[int]] = {}
-    for number, job in enumerate(jobs):
+    for number in by_record(jobs):
+        job = jobs[number]
         keys = {"reader": ("reader", number // reader_batch), "all_questions": ("record", *job.request.texts)}
         groups.setdefault(keys.get(job.route.strategy, number), []).append(number)
-    return list(groups.values())
+    return [sorted(group) for group in groups.values()]
 
 
 def in_order(batch: Callable[[list[Job]], list[T]], jobs: Iterable[Job], workers: int) -> Iterator[T]:

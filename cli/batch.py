@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from quoth.chains.request import FIELDS
-from quoth.documents.examples import texts_of
+from quoth.documents.examples import paths_of, texts_of
 from quoth.errors import InputError, at
 from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields, parse_json, refuse_unknown
 
 # A file of labelled examples can be asked as it is.
-_LABELS = ("path", "answers", "evidence", "title")
+_LABELS = ("path", "paths", "answers", "evidence", "title")
 
 
 def questions(file: Path, shared: dict[str, Any], documents: list[Any], *, keeps_own_columns: bool) -> Iterator[Row]:
@@ -34,7 +34,7 @@ def questions(file: Path, shared: dict[str, Any], documents: list[Any], *, keeps
 
 
 def _from_cell(name: str, cell: str) -> object:
-    if name == "choices":
+    if name in ("choices", "paths"):
         return texts_of(cell, name, in_table=True)
     if name in ("documents", "filter", "definitions"):
         with at(f"`{name}`"):
@@ -47,8 +47,6 @@ def _completed(fields: Mapping[str, Any], shared: dict[str, Any], documents: lis
     row = {key: value for key, value in fields.items() if value is not None}
     given = {key.strip().lower(): value for key, value in row.items()}
     if not given.keys() & {"document", "documents"}:
-        if not isinstance(path := known_fields(row, ["path"]).get("path", ""), str):
-            raise InputError("`path` must be text.")
-        if path or documents:
-            row["documents"] = [folder / path] if path else documents
+        own = [folder / path for path in paths_of(known_fields(row, ["path", "paths"]))]
+        row |= {"documents": own or documents} if own or documents else {}
     return {key: value for key, value in shared.items() if key not in given} | row

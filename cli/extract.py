@@ -9,7 +9,7 @@ from quoth.checklists import load_checklist
 from quoth.cli import options, outputs
 
 
-@options.quoth_flags("as_of", "thorough", "definitions")
+@options.quoth_flags("as_of", "thorough", "definitions", "cascade")
 def extract(
     schema: Annotated[str, typer.Argument(metavar="SCHEMA", help="A checklist, which needs no decision.")],
     paths: options.RecordPaths,
@@ -25,7 +25,7 @@ def extract(
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Extraction, Quoth, Review
-    from quoth.cli import table
+    from quoth.cli import table, terminal
     from quoth.cli.records import Records, exit_for
     from quoth.cli.trace import printing
     from quoth.documents import Record
@@ -40,4 +40,6 @@ def extract(
     results = Records(paths, each, json, html).answered("Extracting", answer, table.print_review, loaded.description)
     if csv:
         outputs.write(csv, spreadsheet.records_as_csv(loaded, results))
+    if qa.has_llm and qa.settings.cascade:
+        terminal.print_savings([one for done in results if isinstance(done, Extraction) for one in done.review.answers])
     raise exit_for([one.review if isinstance(one, Extraction) else one for one in results])

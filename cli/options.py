@@ -26,7 +26,7 @@ Precision = Annotated[
     typer.Option(metavar="P", help="Accept only the learned verdicts that are right this often, such as 0.95."),
 ]
 Cascade = Annotated[
-    bool | None, typer.Option("--cascade", help="The learned model answers when it is sure, the chat model the rest.")
+    bool | None, typer.Option("--cascade", help="The embedded models answer when sure, the chat model the rest.")
 ]
 RecordPaths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders that form one record.")]
 Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a report with the evidence highlighted.")]

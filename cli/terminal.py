@@ -27,11 +27,9 @@ def print_notes(answer: Answer, prefix: str = "") -> None:
 
 
 def print_savings(answers: Sequence[Answer]) -> None:
-    local, saved = sum(one.strategy == "reader" for one in answers), sum(one.usage.saved_calls for one in answers)
-    print(
-        f"cascade: {local:,} of {len(answers):,} answered on this machine; calls of the chat model saved: {saved:,}.",
-        file=sys.stderr,
-    )
+    passed, saved = sum(one.strategy != "reader" for one in answers), sum(one.usage.saved_calls for one in answers)
+    share = f"{passed:,} of {len(answers):,} questions ({passed / max(len(answers), 1):.0%})"
+    print(f"cascade: {share} went on; calls of the chat model saved: {saved:,}.", file=sys.stderr)
 
 
 def print_answer(answer: Answer, texts: Sequence[str]) -> None:

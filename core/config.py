@@ -137,6 +137,11 @@ class Settings(BaseModel):
         return self.min_confidence if "min_confidence" in self.model_fields_set else 0.9
 
     @property
+    def local_passage_tokens(self) -> int:
+        """A local model reads a hundred times as slowly as a hosted one, so the default gives it less."""
+        return self.passage_tokens if "passage_tokens" in self.model_fields_set else 1500
+
+    @property
     def reranking(self) -> Reranker:
         """The reranker in use. Left to itself, a retriever that is named alone runs alone."""
         if self.reranker != "auto":
@@ -209,7 +214,9 @@ def load_settings(config: str | Path | None = None, /, **given: Any) -> Settings
 
 
 def _leads_away(name: str, value: Any) -> bool:
-    """The user's own Ollama, and an index or examples within the current folder, take text nowhere new."""
+    """The local model, the user's own Ollama and an index or examples within the current folder keep text here."""
+    if name == "llm" and value == "local":
+        return False
     if name in ("llm", "embeddings") and str(value).startswith("ollama:"):
         return str(value).lower().endswith("cloud")
     if name in ("index", "examples") and value:

@@ -26,6 +26,10 @@ def activity(description: str, *, spinner: bool = True) -> Iterator[None]:
         yield
 
 
+def gigabytes(size: float) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
 def counted(items: Iterable[T], total: int, description: str) -> Iterator[T]:
     """Yield `items`, showing how many of `total` are done."""
     console = Console(stderr=True)

@@ -14,7 +14,7 @@ from quoth.documents.files import check_encodable, load
 from quoth.errors import InputError, at, one_of
 from quoth.rows import Row, as_id, csv_rows, is_table, json_rows, known_fields, parse_json
 
-_FIELDS = ("id", "question", "document", "path", "answers", "type", "evidence", "choices")
+_FIELDS = ("id", "question", "document", "path", "paths", "answers", "type", "evidence", "choices")
 
 
 @dataclass(frozen=True)
@@ -89,8 +89,8 @@ def example_of(given: Mapping[str, Any], folder: Path = Path(), in_table: bool =
         raise InputError("this is a labelled record; name its checklist, as in --checklist spine-imaging.")
     if "answers" not in fields:
         raise InputError("`answers` is missing; give [] if the document does not say.")
-    if "path" in fields and "document" not in fields:
-        fields["document"] = load(folder / _text(fields, "path")).page_content
+    if "document" not in fields and (paths := paths_of(fields, in_table)):
+        fields["document"] = "\n\n".join(load(folder / path).page_content for path in paths)
     answers, evidence, choices = (
         texts_of(fields.get(name, []), name, in_table) for name in ("answers", "evidence", "choices")
     )
@@ -106,6 +106,17 @@ def example_of(given: Mapping[str, Any], folder: Path = Path(), in_table: bool =
     title = title.strip() if isinstance(title, str) else ""
     check_encodable(title, "`title`")
     return Example(question, document, answers, type, evidence, choices, id, title or None, *_access(given, in_table))
+
+
+def paths_of(fields: Mapping[str, Any], in_table: bool = False) -> list[str]:
+    """A row's `path`, or its `paths`: the files of one record."""
+    if not isinstance(path := fields.get("path", ""), str):
+        raise InputError("`path` must be text.")
+    if "paths" not in fields:
+        return [path] if path else []
+    if path or not (paths := texts_of(fields["paths"], "paths", in_table)):
+        raise InputError("give either one file as `path`, or a list of one or more as `paths`.")
+    return list(paths)
 
 
 def _access(given: Mapping[str, Any], in_table: bool) -> tuple[dict[str, Any], bool]:

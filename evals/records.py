@@ -10,7 +10,7 @@ from quoth.chains.request import Request
 from quoth.checklists import Checklist, Item
 from quoth.checklists.conditions import spelt
 from quoth.documents import Record, Span
-from quoth.documents.examples import Example, texts_of
+from quoth.documents.examples import Example, paths_of, texts_of
 from quoth.errors import InputError, at, unknown
 from quoth.evals import verdicts
 from quoth.evals.samples import Sample
@@ -20,7 +20,7 @@ from quoth.rows import json_rows, known_fields
 from quoth.storage import digest
 from quoth.tools.quotes import Locator
 
-_FIELDS = ("id", "document", "path", "labels", "evidence")
+_FIELDS = ("id", "document", "path", "paths", "labels", "evidence")
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,10 @@ def samples(checklist: Checklist, records: Mapping[str, LabelledRecord], *, stri
 def _record(
     fields: Mapping[str, Any], name: str, folder: Path, checklist: Checklist, *, may_be_empty: bool = False
 ) -> LabelledRecord:
-    if not isinstance(source := fields.get("document", fields.get("path")), str):
-        raise InputError("give the record's text as `document`, or its file as `path`.")
-    record = Record.of(source if "document" in fields else folder / source, name)
+    source = fields.get("document", [folder / path for path in paths_of(fields)])
+    if not isinstance(source, str) and ("document" in fields or not source):
+        raise InputError("give the record's text as `document`, its file as `path`, or its files as `paths`.")
+    record = Record.of(source, name)
     labels = {item.id: _label(item, label) for item, label in _by_question(fields, "labels", checklist)}
     if not labels and not may_be_empty:
         raise InputError('`labels` is missing; give answers by question id, as in {"red_flags": "no"}.')

@@ -12,12 +12,15 @@ from langchain_core.rate_limiters import InMemoryRateLimiter
 from langchain_core.runnables import RunnableConfig
 
 from quoth.answers import Usage
-from quoth.cancellation import raise_if_cancelled
+from quoth.cancellation import CancelledError, raise_if_cancelled
 from quoth.config import Settings
+from quoth.errors import ConfigError
 from quoth.forks import PerProcess
 from quoth.models import providers
 from quoth.models.client import Client, Reply
+from quoth.models.conversion import identity
 from quoth.models.faults import KEY_PAUSE, CallFailedError, Fault, TooLongError
+from quoth.models.local import local_name
 from quoth.models.tokens import prompt_size
 from quoth.storage import REPLIES, Store, digest
 
@@ -45,6 +48,8 @@ class ChatModel:
     def __init__(self, llm: object, settings: Settings) -> None:
         self._client, is_named = Client(llm, settings), isinstance(llm, str)
         self.name, models = self._client.name, self._client.models
+        # It runs in this process, slowly, and its replies can be held to a grammar.
+        self.is_local = self._client.is_local
         # Any of several fallbacks may get the prompt.
         likely = [settings.context_window or providers.likely_window(model) for model in models]
         window = min(one or providers.DEFAULT_CONTEXT_WINDOW for one in likely)
@@ -63,8 +68,11 @@ class ChatModel:
         self._cache = Store(settings.cache_dir, REPLIES) if settings.cache_replies and is_named else None
         stated = settings.context_window or providers.stated_window(models[0]) or providers.DEFAULT_CONTEXT_WINDOW
         self._identity = [self.name, self._client.address, settings.temperature, settings.max_tokens, stated]
+        self._identity += [identity(weights)] if (weights := local_name(llm)) else []
 
-    def call(self, messages: Sequence[BaseMessage], config: RunnableConfig, questions: int = 1) -> Reply:
+    def call(
+        self, messages: Sequence[BaseMessage], config: RunnableConfig, questions: int = 1, grammar: str | None = None
+    ) -> Reply:
         """Through the Meter that `config` holds under "meter", if any. `questions` is how many the prompt asks."""
         if self._cache and isinstance(text := self._cache.get(self._key(messages)), str):
             return Reply(text, False, Usage(cached_calls=1))
@@ -74,7 +82,8 @@ class ChatModel:
         def capped(cap: int | None) -> Reply:
             # In steps, so that few clients are built.
             cap = cap and int(max(min(cap, (self._window - size) // 512 * 512), self._reply_budget))
-            return meter(Call(partial(self._send, messages, config, cap), size, cap or self._reply_budget, questions))
+            send = partial(self._send, partial(self._client.send, messages, config, cap, grammar))
+            return meter(Call(send, size, cap or self._reply_budget, questions))
 
         reply = capped(used := self._raised)
         for cap in _REASONING_TOKENS if self._may_raise else ():
@@ -99,9 +108,7 @@ class ChatModel:
     def _key(self, messages: Sequence[BaseMessage]) -> str:
         return digest(self._identity, [(message.type, message.content) for message in messages])
 
-    def _send(
-        self, messages: Sequence[BaseMessage], config: RunnableConfig, cap: int | None, attempt: int = 0
-    ) -> Reply:
+    def _send(self, send: Callable[[], Reply], attempt: int = 0) -> Reply:
         with self._slots():
             if (began := time.monotonic()) < self._refused + KEY_PAUSE:
                 raise CallFailedError(self._refusal)
@@ -109,10 +116,10 @@ class ChatModel:
                 self._limiter.acquire()
             raise_if_cancelled()
             try:
-                reply = self._client.send(messages, config, cap)
+                reply = send()
                 self._replied = time.monotonic()
                 return reply
-            except CallFailedError:
+            except (CallFailedError, CancelledError, ConfigError):
                 raise
             except Exception as error:  # any provider's error is this one question's failure
                 fault = Fault(error)
@@ -126,4 +133,4 @@ class ChatModel:
                 if attempt + 1 >= rounds * (self._retries + 1) or not fault.may_pass:
                     raise CallFailedError(described, may_pass=fault.may_pass) from error
         time.sleep(fault.wait or min(0.5 * 2**attempt, 8))
-        return self._send(messages, config, cap, attempt + 1)
+        return self._send(send, attempt + 1)

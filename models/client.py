@@ -43,13 +43,16 @@ class Client:
         self._takes_temperature, self._longest = True, 0
         self.models = list(providers.unwrapped(self._model(None)))
         self.name = llm if isinstance(llm, str) else " or ".join(type(model).__name__ for model in self.models)
-        self.address = providers.address(self.models[0])
+        self.address, self.is_local = providers.address(self.models[0]), all(map(providers.is_local, self.models))
 
-    def send(self, messages: Sequence[BaseMessage], config: RunnableConfig, reply_tokens: int | None) -> Reply:
+    def send(
+        self, messages: Sequence[BaseMessage], config: RunnableConfig, reply_tokens: int | None, grammar: str | None
+    ) -> Reply:
         """`reply_tokens` replaces the setting. Raises the provider's errors, or CallFailedError for a bad reply."""
         had_temperature = self._takes_temperature
         try:
-            message = self._whole(self._model(reply_tokens), messages, config)
+            model = self._model(reply_tokens)
+            message = self._whole(model.bind(grammar=grammar) if grammar else model, messages, config)
         except Exception as error:
             # No list of the models that refuse it stays complete. One above 0 was its user's choice.
             is_default = isinstance(self._llm, str) and not self._settings.temperature
@@ -57,7 +60,7 @@ class Client:
                 raise
             self._takes_temperature = False
             logging.getLogger("quoth").info("%s takes no temperature, so its own is used.", self.name)
-            return self.send(messages, config, reply_tokens)
+            return self.send(messages, config, reply_tokens, grammar)
         return self._reply(message, messages)
 
     def described(self, cause: object) -> str:
@@ -107,7 +110,7 @@ class Client:
     def _was_truncated(self, messages: Sequence[BaseMessage], usage: Usage) -> bool:
         """Ollama cuts a prompt to its window without a word. Then it counts too few tokens, or just a window's."""
         read = usage.input_tokens
-        if read < _SMALLEST_WINDOW or all(map(providers.is_hosted, self.models)):
+        if read < _SMALLEST_WINDOW or self.is_local or all(map(providers.is_hosted, self.models)):
             return False
         windows = _USUAL_WINDOWS | {self._settings.context_window}
         is_full = (

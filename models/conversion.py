@@ -1,4 +1,4 @@
-"""Convert a checkpoint to int8, once, into the cache."""
+"""Convert a checkpoint to int8, or a chat model to GGUF, once, into the cache."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from quoth.errors import ConfigError, at
-from quoth.models.hub import checkpoint
+from quoth.models.hub import checkpoint, require_space
 from quoth.progress import activity
 from quoth.rows import from_home
 from quoth.storage import digest, private_folder
@@ -23,17 +23,18 @@ _MANIFEST = "quoth.json"
 def identity(name: str) -> str:
     """Names a model's weights. A folder's files count too, because its user may train it again."""
     folder = from_home(name)
-    if not folder.is_dir():
+    if not folder.exists():
         return name
-    stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
+    files = sorted(folder.glob("*.safetensors")) if folder.is_dir() else [folder]
+    stats = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     return f"{folder.resolve().name}-{digest(str(folder.resolve()), stats)[:12]}"
 
 
 def converted(name: str, cache_dir: Path, setting: str = "reader") -> Path:
-    """The folder of the int8 model. It appears whole or not at all, and one process at a time writes it."""
+    """The folder of the converted model. It appears whole or not at all, and one process at a time writes it."""
     models = private_folder(cache_dir, "models")
-    label = identity(name)
-    target = models / f"{re.sub(r'[^A-Za-z0-9_-]+', '-', label)[-60:]}-{digest(label)[:8]}-int8"
+    label, form = identity(name), "gguf" if setting == "llm" else "int8"
+    target = models / f"{re.sub(r'[^A-Za-z0-9_-]+', '-', label)[-60:]}-{digest(label)[:8]}-{form}"
     if _is_whole(target):
         return target
     with FileLock(f"{target}.lock"):
@@ -42,8 +43,10 @@ def converted(name: str, cache_dir: Path, setting: str = "reader") -> Path:
             # What a killed conversion left behind.
             for stale in [target, *models.glob(f"{target.name}.*.partial")]:
                 shutil.rmtree(stale, ignore_errors=True)
-            with activity(f"Converting {name} to int8; this happens once."), at(setting):
-                _convert(name, source, target, is_deberta=setting == "verifier")
+            size = sum(file.stat().st_size for file in source.glob("*.safetensors"))
+            require_space(models, size // 3, f"{setting}: converting {name}")
+            with activity(f"Converting {name} to {form}; this happens once.", spinner=setting != "llm"), at(setting):
+                _convert(name, source, target, setting)
     return target
 
 
@@ -56,20 +59,29 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
-def _convert(name: str, source: Path, target: Path, *, is_deberta: bool) -> None:
+def _convert(name: str, source: Path, target: Path, setting: str) -> None:
     draft = Path(tempfile.mkdtemp(dir=target.parent, prefix=f"{target.name}.", suffix=".partial"))
-    # In a process of its own, so that torch and the fp32 weights do not stay in the host's memory.
-    options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "--force"]
-    converter = ["ctranslate2.converters.transformers", "--model", str(source), "--output_dir", str(draft), *options]
-    if is_deberta:
-        converter = ["quoth.models.deberta_graph", str(source), str(draft)]
     try:
-        done = subprocess.run([sys.executable, "-P", "-m", *converter], capture_output=True, text=True)
-        if done.returncode:
-            cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-            raise ConfigError(f"could not convert {name}: {cause}")
+        with at(f"could not convert {name}"):
+            if setting == "llm":
+                from quoth.models.local.export import export
+
+                export(source, draft / "model.gguf")
+            else:
+                _to_int8(source, draft, is_deberta=setting == "verifier")
         sizes = {file.name: file.stat().st_size for file in draft.iterdir()}
         (draft / _MANIFEST).write_text(json.dumps({"format": FORMAT, "model": name, "sizes": sizes}))
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _to_int8(source: Path, draft: Path, *, is_deberta: bool) -> None:
+    """In a process of its own, so that torch and the fp32 weights do not stay in the host's memory."""
+    options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "--force"]
+    converter = ["ctranslate2.converters.transformers", "--model", str(source), "--output_dir", str(draft), *options]
+    if is_deberta:
+        converter = ["quoth.models.deberta_graph", str(source), str(draft)]
+    done = subprocess.run([sys.executable, "-P", "-m", *converter], capture_output=True, text=True)
+    if done.returncode:
+        raise ConfigError(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")

@@ -16,6 +16,7 @@ from quoth.config import Settings
 from quoth.errors import ConfigError, nearest
 from quoth.models.faults import raise_if_busy
 from quoth.models.keys import HOMES, connection
+from quoth.models.local import LLM_TYPE, local_name
 
 DEFAULT_CONTEXT_WINDOW = 8192
 # For a maker's model that LangChain does not list. If it is less, the provider says so and the prompt is shortened.
@@ -25,14 +26,16 @@ _SNAPSHOT = re.compile(r"^ft:|:.*|-(?:\d{4}-\d\d-\d\d|\d{8}|latest)(?=$|:)")
 
 def build(name: str, settings: Settings, **changed: Any) -> BaseChatModel:
     """The model `provider:model`, with `temperature` or `max_tokens` changed. Nothing is sent until it is invoked."""
+    usual = {"temperature": settings.temperature, "max_tokens": reply_budget(settings, settings.context_window)}
+    if weights := local_name(name):
+        return _local(weights, settings, usual | changed)
     provider, _, model = name.partition(":")
     if not provider or not model:
-        raise ConfigError(f"llm: expected provider:model, such as openai:gpt-5.4-mini, not {name!r}.")
-    if provider not in HOMES and (guess := nearest(provider, HOMES)):
+        raise ConfigError(f"llm: expected provider:model, such as openai:gpt-5.4-mini, or local, not {name!r}.")
+    if provider not in HOMES and (guess := nearest(provider, [*HOMES, "local"])):
         raise ConfigError(f"llm: unknown provider {provider!r}; did you mean {guess!r}?")
     if provider in HOMES and not find_spec(f"langchain_{provider}"):
         raise ConfigError(f"llm: {name} needs a package; run `pip install langchain-{provider}`.")
-    usual = {"temperature": settings.temperature, "max_tokens": reply_budget(settings, settings.context_window)}
     arguments = _arguments(provider, settings, usual | changed)
     arguments |= connection("llm", name, settings)
 
@@ -46,6 +49,21 @@ def build(name: str, settings: Settings, **changed: Any) -> BaseChatModel:
             cause = f"{provider!r} is not a provider. Put one in front, as in ollama:{name}."
         raise ConfigError(f"llm: cannot set up {name}: {cause}") from error
     return chat
+
+
+def _local(weights: str, settings: Settings, parameters: dict[str, Any]) -> BaseChatModel:
+    if not all(map(find_spec, ("xllamacpp", "gguf", "psutil"))):
+        raise ConfigError("llm: a local model needs the extra `local`; in Quoth's clone, run `pip install '.[local]'`.")
+    from quoth.models.local.chat import ChatLocal
+
+    window = settings.context_window or DEFAULT_CONTEXT_WINDOW
+    return ChatLocal(
+        model=weights, num_ctx=window, threads=settings.threads, cache_dir=settings.cache_dir, **parameters
+    )
+
+
+def is_local(chat: Runnable[Any, Any]) -> bool:
+    return getattr(chat, "_llm_type", None) == LLM_TYPE
 
 
 def _arguments(provider: str, settings: Settings, parameters: dict[str, Any]) -> dict[str, Any]:
@@ -105,6 +123,8 @@ def is_hosted(chat: Runnable[Any, Any]) -> bool:
 
 def address(chat: Runnable[Any, Any]) -> str:
     """Where `chat` sends its prompts, wherever that was set."""
+    if is_local(chat):
+        return ""
     if client := getattr(chat, "root_client", None):
         return str(client.base_url)
     named = getattr(chat, "base_url", None) or getattr(chat, "anthropic_api_url", None)

@@ -31,7 +31,7 @@ PAGES = [
     *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md")),
 ]
 NOT_RUN = re.compile(
-    r"quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant=|\.pdf|\.json\b"
+    r"--llm local|quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant=|\.pdf|\.json\b"
     r"|\bhandbook --index|\btest\.jsonl|learn\(|OpenAI\(base_url"
 )
 

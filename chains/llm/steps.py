@@ -18,6 +18,7 @@ from quoth.models.client import Reply
 from quoth.models.faults import CallFailedError
 from quoth.models.tokens import prompt_size
 from quoth.prompts import Prompt
+from quoth.prompts.grammar import Form
 from quoth.prompts.replies import Claim, CopiedError, UnreadableError, parse, without_practice
 from quoth.tools.grounding import Grounds
 from quoth.tools.keyphrases.presence import ranked
@@ -66,12 +67,13 @@ class ChatSteps:
         own_answer: Prompt,
         *,
         reasons_first: bool = False,
+        extracts: int = 0,
         practises: bool = False,
         fields: Mapping[str, str] | None = None,
         context: Context,
     ) -> None:
         self._model, self._prompt, self._context = model, prompt, context
-        self._own_answer = own_answer
+        self._own_answer, self._form = own_answer, Form(reasons_first, extracts)
         self._reasons_first, self._practises, self._fields = reasons_first, practises, fields or {}
 
     def chain(self, name: str) -> Runnable[Job, Job]:
@@ -105,6 +107,9 @@ class ChatSteps:
         passages = self._context.whole(job, room)
         if not passages and room < SMALLEST_ROOM:
             return replace(job, error=NO_ROOM)
+        if self._model.is_local and not passages:
+            # These differ for each question, so the cache is no help.
+            room = min(room, self._context.settings.local_passage_tokens)
         return replace(job, passages=passages or self._context.gather([job], room))
 
     def write_prompt(self, job: Job) -> Job:
@@ -116,9 +121,10 @@ class ChatSteps:
             return job
         messages, job = job.messages, replace(job, grounds=_grounds(job))
         parse_reply = Step[Reply, Claim](partial(self.claim, job), "parse_reply")
+        prompt = self._prompt
         for _ in range(2):
             try:
-                reply = self._model.call(messages, config)
+                reply = self._model.call(messages, config, grammar=self._grammar(job, prompt))
                 job = replace(job, usage=job.usage + reply.usage)
                 claim = parse_reply.invoke(reply, config)
             except CallFailedError as error:
@@ -174,6 +180,12 @@ class ChatSteps:
     def framed(self, job: Job, user: str) -> tuple[BaseMessage, ...]:
         system = self._context.system(job, self._prompt.fill("system"))
         return (SystemMessage(system), HumanMessage(user)) if system else (HumanMessage(user),)
+
+    def _grammar(self, job: Job, prompt: Prompt) -> str | None:
+        if not self._model.is_local:
+            return None
+        label, request = "My own answer:" if prompt is self._own_answer else "Answer:", job.request
+        return self._form.grammar(job.route.type, request.choices, may_conflict=bool(request.checklist), label=label)
 
     def _messages(self, job: Job, document: str) -> tuple[BaseMessage, ...]:
         user = self._prompt.fill(

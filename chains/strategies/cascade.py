@@ -1,4 +1,4 @@
-"""The cascade: a learned model answers what it is sure of, and the chat model takes the rest."""
+"""The cascade: the embedded models answer what they are sure of, and the chat model takes the rest."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from quoth.answers import AnswerType, Usage
+from quoth.answers import Usage
+from quoth.chains.checks import Checks
 from quoth.chains.job import Job, build_answer
 from quoth.chains.strategies.vote import weights_for
 from quoth.config import Settings
@@ -15,21 +16,22 @@ from quoth.tracing import BatchStep
 from quoth.wording import doubt
 
 
-def build(
-    local: Runnable[Job, Job], skills: Collection[AnswerType], weights: Weights | None, settings: Settings
-) -> Runnable[Job, Job]:
-    """`local` is the reader's strategy, without the unlearned judge. A job that it settles is marked as done."""
+def build(local: Runnable[Job, Job], checks: Checks, weights: Weights | None, settings: Settings) -> Runnable[Job, Job]:
+    """`local` is the reader's strategy. A job that it settles is marked as done."""
 
     def may_try(job: Job) -> bool:
-        is_learned = bool(weights) if job.query.options else job.route.type in skills
-        return is_learned and job.route.strategy != "reader" and bool(job.request.documents)
+        return job.route.strategy != "reader" and bool(job.request.documents)
 
     def is_sure(job: Job) -> bool:
-        answer = build_answer(job)
+        answer = build_answer(checks.check_evidence(job) if checks.apply_to(job) else job)
+        if doubt(answer.model_copy(update={"reason": None}), 0) or answer.reason not in (None, "absent"):
+            return False
+        if answer.confidence is None:
+            # A field that was looked up needs no model, and so has no confidence.
+            return bool(answer.values) and not job.query.options and not answer.usage.calls
         # A chosen precision has already turned what it does not accept into `unsure`.
-        least = 0 if weights and weights.has_precision and job.query.options else settings.cascade_confidence
-        is_open = doubt(answer.model_copy(update={"reason": None}), 0) or answer.reason not in (None, "absent")
-        return not is_open and answer.confidence is not None and answer.confidence >= least
+        is_accepted = bool(weights and weights.has_precision and job.query.options)
+        return is_accepted or answer.confidence >= settings.cascade_confidence
 
     def cascade(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         due = [number for number, job in enumerate(jobs) if may_try(job)]
@@ -39,12 +41,12 @@ def build(
         for number in due:
             job = sure.get(number, jobs[number])
             if number in sure:
-                route = replace(job.route, strategy="reader", reason="cascade: the learned model is sure")
+                route = replace(job.route, strategy="reader", reason="cascade: the embedded models are sure")
                 done[number] = replace(
                     job, route=route, usage=job.usage + Usage(saved_calls=saved[number]), is_done=True
                 )
             else:
-                reason = f"cascade: the learned model is not sure; {job.route.reason}"
+                reason = f"cascade: the embedded models are not sure; {job.route.reason}"
                 done[number] = replace(job, route=replace(job.route, reason=reason))
         return done
 

@@ -16,4 +16,5 @@ def build(kit: Toolkit) -> Runnable[Job, Job]:
         "shortest": str(settings.extract_min_words),
         "longest": str(settings.extract_max_words),
     }
-    return kit.steps("implicit_rag", reasons_first=True, fields=sizes).chain("implicit_rag")
+    steps = kit.steps("implicit_rag", reasons_first=True, extracts=settings.extract_count, fields=sizes)
+    return steps.chain("implicit_rag")

@@ -148,3 +148,23 @@ def test_a_provider_that_is_down_gives_failed_and_exit_1(run, free_port, monkeyp
     )
     assert (result.status, json.loads(result.out)["status"]) == (1, "failed")
     assert "Connection" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("rows.jsonl", '{"question": "Who signed?", "paths": ["a.txt", "b.txt"]}'),
+        ("rows.csv", 'Question,Paths\nWho signed?,"[""a.txt"", ""b.txt""]"'),
+    ],
+)
+def test_a_row_may_give_several_files_as_one_record(name, rows, run, write):
+    write("own/a.txt", "The flat is in Leeds.")
+    write("own/b.txt", "The lease was signed by Ann Lee.")
+    [piece] = json.loads(run("ask", "--batch", write(f"own/{name}", rows)).out)["evidence"]
+    assert (piece["text"], piece["document"], piece["source"].endswith("b.txt")) == ("Ann Lee", 1, True)
+
+
+@pytest.mark.parametrize("own", [{"paths": []}, {"path": "a.txt", "paths": ["b.txt"]}])
+def test_paths_that_name_no_one_record_are_refused(own, run, write):
+    result = run("ask", "--batch", write("rows.jsonl", json.dumps({"question": "Who?"} | own)))
+    assert (result.status, "`paths`" in result.err) == (2, True)

@@ -113,10 +113,9 @@ def test_a_resumed_command_asks_the_judge_nothing_twice_and_says_what_share_is_a
         assert json.loads(Path(out, "learned.json").read_text())["verdicts"]["precision"] == precision
 
 
-@pytest.mark.parametrize("settings", [{"precision": 0.9}, {"cascade": True, "llm": "ollama:m"}])
-def test_a_precision_or_a_cascade_needs_a_learned_model(settings):
+def test_a_precision_needs_a_learned_model():
     with pytest.raises(ConfigError, match="set learned"):
-        Quoth(**settings)
+        Quoth(precision=0.9)
 
 
 def test_the_cascade_sends_only_the_rest_and_counts_the_calls_saved(folder, fresh, run, jsonl, serve, write):
@@ -132,7 +131,7 @@ def test_the_cascade_sends_only_the_rest_and_counts_the_calls_saved(folder, fres
 def test_the_cascade_passes_on_what_the_precision_does_not_accept(folder, fresh, scripted):
     qa = Quoth(scripted("Quote: The rent is\nAnswer: no"), learned=folder, cascade=True, precision=0.99)
     answer = qa.invoke(asked(fresh)[0])
-    assert (answer.values, "the learned model is not sure" in answer.route_reason) == (["no"], True)
+    assert (answer.values, "the embedded models are not sure" in answer.route_reason) == (["no"], True)
 
 
 def test_the_ranker_picks_the_passages_for_a_chat_model(folder, fresh, leases, scripted):

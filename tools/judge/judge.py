@@ -115,11 +115,6 @@ class Judge:
         inquiry = self.inquiry(query, brief)
         return _judged(inquiry, self._general(inquiry), self.prompt.label)
 
-    def only_learned(self, query: Query, brief: Brief) -> Judged:
-        """`unsure` where `decide` would fall back."""
-        found = self.learned and self._by(self.learned, query, brief)
-        return found if isinstance(found, Judged) else Judged(Finding(reason="unsure"), (), (), Usage())
-
     def _general(self, inquiry: Inquiry) -> Finding:
         finding = _finding(inquiry, _verdict(inquiry))
         if (self.models, self.prompt.label) != (self.calibrator.model, self.calibrator.prompt):

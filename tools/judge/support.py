@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from quoth.checklists.brief import Brief
+from quoth.tools.findings import Finding
 from quoth.tools.judge.judge import Judge
 from quoth.tools.reader import Query
 from quoth.wording import words_for
@@ -18,14 +19,21 @@ _HEDGE = re.compile(
 _IDIOM = re.compile(r"\b(?:as \w+ as|where(?:ver)?|if|when(?:ever)?|extent)(?: reasonably)? possible\b", re.IGNORECASE)
 
 
-def objection(judge: Judge, quoted: Query, brief: Brief, claimed: str) -> str | None:
-    """`quoted` is the question with the quotes as its text. None if there is nothing to object."""
-    is_absence = claimed == "not_applicable" or (claimed == "no" and brief.silence_means_no)
-    look_back = brief.look_back if is_absence else None
-    found = judge.unlearned(quoted, replace(brief, silence_means_no=False, look_back=look_back)).finding
+def read_quotes(judge: Judge, quoted: Query, brief: Brief, claimed: str) -> Finding:
+    """`quoted` is the question with the quotes as its text."""
+    look_back = brief.look_back if rests_on_absence(claimed, brief) else None
+    return judge.unlearned(quoted, replace(brief, silence_means_no=False, look_back=look_back)).finding
+
+
+def rests_on_absence(claimed: str, brief: Brief) -> bool:
+    return claimed == "not_applicable" or (claimed == "no" and brief.silence_means_no)
+
+
+def objection(found: Finding, quoted: Query, brief: Brief, claimed: str) -> str | None:
+    """`found` is what `read_quotes` gave. None if there is nothing to object."""
     read = found.values[0] if found.values and "conflict" not in found.flags else None
-    if is_absence:
-        # It rests on what the text lacks, so the text need only not say yes.
+    if rests_on_absence(claimed, brief):
+        # The text need only not say yes.
         return _differs(claimed, "yes") if found.values == ("yes",) else None
     if read != claimed:
         return _differs(claimed, read)

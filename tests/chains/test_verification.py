@@ -1,0 +1,62 @@
+"""What becomes of a chat model's answer, and the cascade. Replies are scripted; the embedded models are real."""
+
+import json
+
+import pytest
+
+from quoth import Quoth
+from quoth.wording import doubt
+
+NOTE = "Visit date: 2024-06-11\nDOB: 2004-03-02\nCRP: 2.5 mg/dL\nUrgent: [ ] Yes [x] No"
+LEASE = "The lease was signed by Ann Lee. Bo Day watched."
+
+
+def ask(scripted, reply, question, document, **settings):
+    return Quoth(scripted(reply), **settings).invoke({"question": question, "document": document})
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "expected"),
+    [
+        ("Is the patient under 18 years of age?", "Quote: DOB: 2004-03-02\nAnswer: yes", "no"),
+        ("Is the CRP above 20 mg/L?", "Quote: CRP: 2.5 mg/dL\nAnswer: no", "yes"),
+        ("Is the CRP above 20 mg/L?", "Answer: not stated", "yes"),
+        ("Is it urgent?", "Quote: Urgent: [ ] Yes [x] No\nAnswer: yes", "no"),
+    ],
+)
+def test_code_decides_figures_dates_and_ticks(scripted, question, reply, expected):
+    answer = ask(scripted, reply, question, NOTE)
+    assert (answer.values, bool(answer.evidence)) == ([expected], True)
+
+
+def test_a_comparison_that_code_cannot_make_is_unsure(scripted):
+    answer = ask(scripted, "Quote: Her CRP is high.\nAnswer: yes", "Is the CRP above 20 mg/L?", "Her CRP is high.")
+    assert (answer.values, answer.reason) == ([], "unsure")
+
+
+def test_a_sum_is_worked_out_in_code(scripted):
+    paid = "Ann paid $10 in May and $25 in June."
+    answer = ask(scripted, f"Quote: {paid}\nAnswer: $45", "How much was paid in total?", paid)
+    assert (answer.reasoning, "The model answered $45" in answer.warnings[-1]) == ("10 + 25 = 35", True)
+
+
+@pytest.mark.parametrize(("name", "is_marked"), [("Ann Lee", False), ("Bo Day", True)])
+def test_a_value_that_is_in_the_text_but_is_no_answer_is_marked(scripted, name, is_marked):
+    answer = ask(scripted, f"1. {name}", "Who signed the lease?", LEASE)
+    assert (answer.values, bool(doubt(answer, 0.6))) == ([name], is_marked)
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [("Who paid?", "None"), ("Was the lease signed?", "Quote: The lease was signed by Ann Lee.\nAnswer: yes")],
+)
+def test_silence_and_verdicts_have_a_confidence_too(scripted, question, reply):
+    assert 0 < ask(scripted, reply, question, LEASE).confidence < 1
+
+
+def test_the_cascade_needs_no_learned_folder_and_reports_what_went_on(run, write, serve):
+    server, asked = serve("None"), ["What is the DOB?", "Is the CRP above 20 mg/L?", "What is the other test?"]
+    write("rows.jsonl", "\n".join(json.dumps({"question": one, "document": NOTE}) for one in asked))
+    result = run("ask", "--batch", "rows.jsonl", "--cascade", "--llm", "openai:m", "--base-url", server.url)
+    assert [json.loads(line)["strategy"] for line in result.out.splitlines()] == ["reader", "reader", "zero_shot"]
+    assert (len(server.requests), "1 of 3 questions (33%) went on" in result.err) == (1, True)
