@@ -15,10 +15,12 @@ from quoth.documents.windows import Passage
 from quoth.tools.findings import Finding
 from quoth.tools.judge.amendments import amendments, may_amend
 from quoth.tools.judge.judge import Judge
+from quoth.tools.quantities.values import is_one_step
 from quoth.tools.questions import is_negated
 from quoth.tools.reader.owners import is_of_another, owner_at
 
 _OF_REMARKS = re.compile(r"\b(?:comment|note|remark|annotat|stamp|sign)", re.IGNORECASE)
+_OF_A_STEP = re.compile(r"\b(?:first|initial|start\w*|loading|induction|original\w*|before|from)\b", re.IGNORECASE)
 
 
 class Checks:
@@ -99,6 +101,9 @@ def _doubts(job: Job) -> Iterator[str]:
             and owner_at(query.texts, Passage(number, span)) == "another"
         ):
             yield "The field seems to be someone else's than the patient's."
+        is_single = query.type == "spans" and len(finding.values) == 1 and not finding.reasoning
+        if is_single and is_one_step(text, span) and not _OF_A_STEP.search(query.question):
+            yield "This is one step of a schedule, which the sentence goes on with."
         if query.focus(number).lacks_clause:
             yield "The evidence is not from the clause that the question names."
         if query.type == "spans" and query.focus(number).hides(span):

@@ -27,7 +27,7 @@ Member = Literal["bm25", "dense"]
 Retriever = Literal["ensemble", Member, "colbert"]
 Reranker = Literal["cross_encoder", "colbert", "none"]
 Order = Literal["similar_last", "similar_first", "shuffled"]
-Selector = Literal["bm25", "tfidf", "syntactic", "opening_words", "semantic", "hybrid", "random"]
+Selector = Literal["bm25", "tfidf", "syntactic", "opening_words", "semantic", "hybrid", "fixed", "random"]
 
 MAX_RESULTS = 1000
 DEFAULT_CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 from quoth.errors import ConfigError
 from quoth.progress import activity, gigabytes
@@ -74,11 +75,16 @@ def _cached(name: str, setting: str) -> Path | None:
 
 def _download(name: str, setting: str) -> Path:
     from huggingface_hub import constants, hf_hub_download, snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class NoBar(tqdm):
+        def __init__(self, *given: Any, **options: Any) -> None:
+            super().__init__(*given, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
     repository, revision = _pinned(name)
     try:
         _require_kind(Path(hf_hub_download(repository, "config.json", revision=revision)), name, setting)
-        files = snapshot_download(repository, revision=revision, allow_patterns=_FILES, dry_run=True)
+        files = snapshot_download(repository, revision=revision, allow_patterns=_FILES, dry_run=True, tqdm_class=NoBar)
         size = sum(file.file_size or 0 for file in files if file.will_download)
         require_space(Path(constants.HF_HUB_CACHE), size, f"{setting}: downloading {name}")
         with activity(f"Downloading {name} ({gigabytes(size)}); this happens once.", spinner=False):

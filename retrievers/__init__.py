@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from quoth.retrievers.bm25 import BM25
     from quoth.retrievers.ensemble import EnsembleRetriever
     from quoth.retrievers.index.index import Index
-    from quoth.retrievers.selectors.base import RandomExampleSelector
+    from quoth.retrievers.selectors.base import FixedExampleSelector, RandomExampleSelector
     from quoth.retrievers.selectors.hybrid import HybridExampleSelector
     from quoth.retrievers.selectors.lexical import BM25ExampleSelector, TfidfExampleSelector
     from quoth.retrievers.selectors.semantic import SemanticExampleSelector
@@ -17,6 +17,7 @@ __all__ = [
     "BM25",
     "BM25ExampleSelector",
     "EnsembleRetriever",
+    "FixedExampleSelector",
     "HybridExampleSelector",
     "Index",
     "OpeningWordsExampleSelector",
@@ -34,6 +35,7 @@ _HOMES = {
     "HybridExampleSelector": "selectors.hybrid",
     "Index": "index.index",
     "OpeningWordsExampleSelector": "selectors.syntactic",
+    "FixedExampleSelector": "selectors.base",
     "RandomExampleSelector": "selectors.base",
     "SemanticExampleSelector": "selectors.semantic",
     "SyntacticExampleSelector": "selectors.syntactic",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from quoth.config import Settings
 from quoth.documents.examples import Example
-from quoth.retrievers.selectors.base import ExampleSelector, RandomExampleSelector
+from quoth.retrievers.selectors.base import ExampleSelector, FixedExampleSelector, RandomExampleSelector
 from quoth.retrievers.selectors.hybrid import HybridExampleSelector
 from quoth.retrievers.selectors.lexical import BM25ExampleSelector, TfidfExampleSelector
 from quoth.retrievers.selectors.semantic import SemanticExampleSelector, local_encoder
@@ -22,6 +22,7 @@ _SELECTORS: dict[str, type[ExampleSelector]] = {
     "opening_words": OpeningWordsExampleSelector,
     "semantic": SemanticExampleSelector,
     "hybrid": HybridExampleSelector,
+    "fixed": FixedExampleSelector,
     "random": RandomExampleSelector,
 }
 

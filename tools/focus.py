@@ -98,6 +98,7 @@ def foci(texts: tuple[str, ...], question: str, *, is_verdict: bool = False, is_
         _on_relatives(focus, layout, question, is_wide)
         if not is_verdict:
             _on_lists(focus, layout, question)
+            focus.hidden += layout.hints if not _OF_RULES.search(question) else []
         elif not _OF_RULES.search(question):
             focus.hidden += layout.instructions
         if not is_wide:
@@ -120,6 +121,17 @@ def foci(texts: tuple[str, ...], question: str, *, is_verdict: bool = False, is_
     for focus in found:
         focus.hidden = union(span for span in focus.hidden if span.start < span.end)
     return found
+
+
+def is_ruled_out(layout: Structure, span: Span, question: str) -> bool:
+    """Whether it is a list's item that is not ticked or says no. A question may ask for just those."""
+    field, unwanted = layout.field_at(span.start), bool(_OPPOSITE.search(question))
+    if not field or _OF_THE_FORM.search(question):
+        return False
+    if field.state is not None:
+        return field.state == unwanted and len(layout.list_at(span.start)) > 1
+    ticks = [tick.is_ticked for tick in field.ticks if tick.label.overlaps(span)]
+    return set(ticks) == {unwanted}
 
 
 def _on_relatives(found: Focus, layout: Structure, question: str, is_wide: bool) -> None:

@@ -4,8 +4,10 @@ import re
 from typing import Literal
 
 from quoth.answers import AnswerType
+from quoth.documents.spans import Span
 from quoth.retrievers.terms import content_terms
 from quoth.tools.arithmetic.plans import is_order
+from quoth.tools.quantities.figures import figures
 
 AUXILIARY = (
     r"(?:(?:is|are|was|were|do|does|did|has|have|had|could|should|would|must)(?:n['’]t)?"
@@ -60,6 +62,7 @@ _TIME = re.compile(
     r"|recent(?:ly)?|ago|then|order|followed|following|preced\w+|duration|long(?:er|est)?|when|while|date[sd]?"
     r"|expire[sd]?|(?:minute|hour|day|week|month|year)s?)\b"
 )
+_OR = re.compile(r" (or) (?!(?:not|more|less|fewer|longer|older|younger|later|earlier|greater|above|equal)\b)")
 
 
 def _plain(question: str) -> str:
@@ -118,7 +121,13 @@ def is_about_time(question: str) -> bool:
 
 def may_offer_alternatives(question: str) -> bool:
     """ "Left or right?" and "weakness or numbness?" look alike, and only the second has a yes or no."""
-    return bool(re.search(r" or (?!not\b|more\b|less\b|fewer\b|longer\b|older\b|later\b|earlier\b)", _plain(question)))
+    return bool(alternatives(_plain(question)))
+
+
+def alternatives(text: str) -> list[Span]:
+    """Each "or" that is no part of a threshold."""
+    bounds = [one.span for one in figures(text) if one.is_bound]
+    return [span for one in _OR.finditer(text) if not any(map((span := Span(*one.span(1))).overlaps, bounds))]
 
 
 def expected_number(question: str) -> Literal["several", "one", "any"]:

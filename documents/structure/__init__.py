@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from quoth.documents.spans import Span, holding
 from quoth.documents.structure.definitions import Definition, Parties, definitions_of, parties_of
 from quoth.documents.structure.fields import Field, fields_of, lists_of
-from quoth.documents.structure.instructions import instructions_of, is_form
+from quoth.documents.structure.instructions import hints_of, instructions_of, is_form, title_of
 from quoth.documents.structure.items import Item, items_of
 from quoth.documents.structure.relatives import relatives_of
 from quoth.documents.structure.sections import Section, sections_of
@@ -75,6 +75,15 @@ class Structure:
     @cached_property
     def instructions(self) -> list[Span]:
         return instructions_of(self.text, self.fields) if self.is_form else []
+
+    @cached_property
+    def hints(self) -> list[Span]:
+        return hints_of(self.text) if self.is_form else []
+
+    @cached_property
+    def title(self) -> str:
+        """A form's name for itself, if it gives one."""
+        return title_of(self.text, self.lines) if self.is_form else ""
 
     @cached_property
     def is_form(self) -> bool:

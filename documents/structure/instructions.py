@@ -21,9 +21,13 @@ _INSTRUCTION = re.compile(
     rf"(?:[,:] ?(?:then )?{_ORDER}|{_OBLIGATION})"
     rf"|(?:all |any |each |every )?(?!(?:the|his|her|this|she|he|its)\b)"
     rf"(?:[\w-]+ ){{0,2}}?\w{{3,}}[^\Wsu]s\b[^:]*{_OBLIGATION}"
+    r"|(?:the|an?) (?:patient|member|prescriber|provider|applicant|claimant|request) must\b"
     r"|(?:approval|coverage|authori[sz]ation|eligibility|payment) (?:requires|depends|is limited))",
     re.IGNORECASE | re.DOTALL,
 )
+_HINT = re.compile(r"\((?:please|specify|check|tick|select|circle|include|list|enter)\b[^()]{0,200}\)", re.IGNORECASE)
+_TITLE = re.compile(r"[#* ]*(?:[A-Z][\w'’/-]* (?:of |for |and |& )?){1,8}(?:Form|FORM|Application|APPLICATION)[* ]*")
+_TITLE_LINES = 12
 _FEWEST_FIELDS, _LONGEST_VALUE, _LEAST_SHARE = 3, 80, 0.25
 
 
@@ -40,3 +44,12 @@ def instructions_of(text: str, fields: Sequence[Field]) -> list[Span]:
         if _INSTRUCTION.match(span.of(text)) and len(span.of(text).split()) > 3 and not BOX.search(text, *span)
         if not any(one.state is not None or one.ticks for one in overlapping(fields, span, lambda one: one.span))
     ]
+
+
+def hints_of(text: str) -> list[Span]:
+    """What a form says in brackets about how to fill a field in."""
+    return [Span(*hint.span()) for hint in _HINT.finditer(text)]
+
+
+def title_of(text: str, lines: Sequence[Span]) -> str:
+    return next((line.of(text) for line in lines[:_TITLE_LINES] if _TITLE.fullmatch(text, *line)), "")

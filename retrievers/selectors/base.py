@@ -1,4 +1,4 @@
-"""What all example selectors share, and the random one."""
+"""What all example selectors share, and the two that ignore the question."""
 
 import random
 import threading
@@ -87,6 +87,13 @@ class ExampleSelector(BaseExampleSelector):
 class RandomExampleSelector(ExampleSelector):
     def fit(self, questions: Sequence[str]) -> Ranker:
         return lambda question: self.shuffled(range(len(questions)), question)
+
+
+class FixedExampleSelector(ExampleSelector):
+    """The first ones, for every question, so that a model can keep them in its cache."""
+
+    def fit(self, questions: Sequence[str]) -> Ranker:
+        return lambda question: range(len(questions))
 
 
 def best_first(scores: Sequence[Any]) -> list[int]:

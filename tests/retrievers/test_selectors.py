@@ -83,3 +83,8 @@ def test_random_choice_and_order_depend_on_the_seed_and_the_question_alone():
     assert first[0] == last[-1] == "Question 7?"
     assert sorted(mixed) == sorted(first)
     assert mixed not in (first, last)
+
+
+def test_fixed_examples_are_the_same_for_every_question():
+    fixed = retrievers.FixedExampleSelector(rows(["Who?", "Where?", "When?"]), 2)
+    assert chosen(fixed, "When was it?") == chosen(fixed, "Why?") == ["Who?", "Where?"]

@@ -106,15 +106,18 @@ class Operands:
 
     @cached_property
     def entries(self) -> list[Operand]:
-        """The rows of tables, and the items of lists."""
+        """The rows of tables, the items of lists, and the boxes of a line."""
         found = []
         for unit in self.units:
             document, span = place = self.index.units[unit]
             text, layout = self._texts[document], structure(self._texts[document])
             row, starts_line = layout.row_at(span.start), not text[text.rfind("\n", 0, span.start) + 1 : span.start]
+            field = layout.field_at(span.start)
             is_marked = re.match(BULLET, span.of(text)) or self.index.timeline.dating(unit) == [unit]
-            is_item = (starts_line and (is_marked or dates(span.of(text)[:12], False))) or layout.field_at(span.start)
-            if (row and row not in row.table.head) or (is_item and not row):
+            is_item = (starts_line and (is_marked or dates(span.of(text)[:12], False))) or field
+            if field and field.state is None and field.ticks[1:]:
+                found += [self._operand(unit, tick.label) for tick in field.ticks if span.holds(tick.label)]
+            elif (row and row not in row.table.head) or (is_item and not row):
                 found.append(Operand(place, unit, _short(span.of(text)), "", layout.with_headers(span)))
         return found
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from quoth.answers import Usage
+from quoth.documents.structure import structure
 from quoth.prompts import Prompt
 from quoth.retrievers.passages import best_first
 from quoth.retrievers.selection import Selector
@@ -18,6 +19,7 @@ from quoth.tools.arithmetic.series import series_of
 from quoth.tools.arithmetic.terms import Role, Term
 from quoth.tools.calibration import Features, log_odds
 from quoth.tools.findings import Finding
+from quoth.tools.focus import is_ruled_out
 from quoth.tools.quantities.thresholds import Threshold
 from quoth.tools.reader.checks import OPTIONS, entailment
 from quoth.tools.reader.extractors import BEAMS, SpanExtractor, Task, usage_of
@@ -71,10 +73,14 @@ class Problem:
     def _of_members(self, plan: Plan, kind: str, members: Sequence[Operand]) -> Iterator[tuple[str, Expression]]:
         """Any few of them, or all of a series. Code drops those that miss a threshold in the question."""
         [part], bounds = plan.parts, Threshold.of(plan.parts[0].words) if kind == "member" else []
+        texts, question = self._query.texts, self._query.question
+        members = [
+            one for one in members if not is_ruled_out(structure(texts[one.place.document]), one.place.span, question)
+        ]
         terms = {term.operand: term for term in self._terms(plan, part, kind, members)}
         allowed = [term for one, term in terms.items() if all(bound.is_met(one.quantity) for bound in bounds)]
         yield from ((kind, one) for one in of_sets(plan, allowed, self._means.score, self.record))
-        for series in series_of(members, self._query.texts, part.words) if kind in ("member", "entry") else ():
+        for series in series_of(members, texts, part.words) if kind in ("member", "entry") else ():
             own = [terms[one] for one in series.members]
             if (kept := [term for term in own if term in allowed]) and (outcome := of_series(plan, kept, self.record)):
                 features = self._role(plan, part).of_series(series) | _mean(own, kind) | {"bias": 1}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from quoth.checklists.brief import Part
 from quoth.retrievers.record import Hit
+from quoth.retrievers.terms import content_terms
 from quoth.tools.calibration import log_odds
 from quoth.tools.judge import counts
 from quoth.tools.judge.ages import by_birth
@@ -20,7 +21,7 @@ from quoth.tools.quantities.durations import between, durations, ends, period
 from quoth.tools.quantities.figures import Quantity, figures
 from quoth.tools.quantities.thresholds import Threshold
 
-_SEARCHED, _WEIGHED = 60, 12
+_SEARCHED, _WEIGHED, _LABEL_LENGTH = 60, 12, 40
 # In log odds. Of two figures that the models accept, one that trails by more is about something else.
 _CLEAR_LEAD = 2
 _PER = re.compile(r" (?:\w+ )?(?:twice|(?:two|three|four|\d) times|[btq]\.?i\.?d\b|[btq]ds\b|every \d|q\d)", re.I)
@@ -131,9 +132,14 @@ def _doubt(inquiry: Inquiry, threshold: Threshold, best: Candidate, unmet: Seque
 
 def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candidate]:
     """The figures that the statement may be about, likeliest first."""
-    hits = list(islice(inquiry.search(part), None if inquiry.fits else _SEARCHED))
-    found = list(islice(given := _given(inquiry, hits, threshold), _WEIGHED))
-    if inquiry.fits and not next(given, None):
+    # The threshold's own number and unit would find other things' figures.
+    subject = part if threshold.is_length or threshold.bound.is_age else replace(part, text="".join(threshold.sides()))
+    hits = list(islice(inquiry.search(subject), None if inquiry.fits else _SEARCHED))
+    given = list(_given(inquiry, hits, threshold))
+    if subject is not part:
+        given.sort(key=lambda one: -len(content_terms(subject.text) & _label(inquiry, one)))
+    found = given[:_WEIGHED]
+    if inquiry.fits and len(given) == len(found):
         # Every figure in the record is weighed.
         inquiry.premises.read.update(inquiry.selection.units)
     found += _spread(inquiry, hits[: _SEARCHED // 3], part) if threshold.is_length else []
@@ -146,6 +152,11 @@ def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candida
         chance = inquiry.calibrator.chance("figure", features)
         weighed.append(one._replace(chance=chance, agreed=min(first.yes, second.yes)))
     return sorted(weighed, key=lambda one: -one.chance)
+
+
+def _label(inquiry: Inquiry, one: Candidate) -> set[str]:
+    """The terms just before a figure, which in a list of results say what it is."""
+    return content_terms(inquiry.premises.prose(one.units[0])[: one.quantity.span.start][-_LABEL_LENGTH:])
 
 
 def _premise(inquiry: Inquiry, one: Candidate) -> str:

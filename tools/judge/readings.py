@@ -45,22 +45,33 @@ class Wanted(NamedTuple):
     def among(self, inquiry: Inquiry, accepted: Sequence[tuple[int, Quantity]]) -> Assessment | None:
         """The models have `accepted` some figures, and the rest of their series counts too. It gives no chances."""
         record, readings = _series(inquiry, accepted)
-        if len(readings) < 2:
+        doubt = self._overturned(readings, record)
+        if len(readings) < 2 and not doubt:
             return None
         if not self.ranking:
-            return self._of_all(readings)
+            return self._of_all(readings, doubt)
         outcome = ranked(self.ranking, readings, {one: record.time_of(one) for one in readings})
-        if not outcome or not outcome.picked:
-            return None
-        return self._assessed(
-            self.threshold.is_met(outcome.picked.quantity), [outcome.picked], f"{outcome.working} is", outcome.doubt
-        )
+        if outcome and (picked := outcome.picked):
+            is_met = self.threshold.is_met(picked.quantity)
+            return self._assessed(is_met, [picked], f"{outcome.working} is", outcome.doubt or doubt)
+        is_met = self.threshold.is_met(readings[0].quantity)
+        return self._assessed(is_met, readings[:1], "one is", doubt) if doubt else None
 
-    def _of_all(self, readings: Sequence[Operand]) -> Assessment:
+    def _overturned(self, readings: Sequence[Operand], record: Operands) -> str | None:
+        """Prose need not name the thing at each reading, so another figure in the same unit may be one too."""
+        results, units = {self.threshold.is_met(one.quantity) for one in readings}, {one.measure for one in readings}
+        for one in record.figures:
+            layout, start = structure(record.index.texts[one.place.document]), one.place.span.start
+            is_alike = one.measure in units - {None} and not (layout.row_at(start) or layout.field_at(start))
+            if is_alike and self.threshold.is_met(one.quantity) not in results:
+                return f"The text also gives {one.words}, which was not taken for one of the readings."
+        return None
+
+    def _of_all(self, readings: Sequence[Operand], doubt: str | None) -> Assessment:
         results = [self.threshold.is_met(one.quantity) for one in readings]
         if telling := [one for one, result in zip(readings, results, strict=True) if result is (not self.needs_all)]:
             return self._assessed(not self.needs_all, telling[:1], f"of {len(readings)} readings, one is", None)
-        return self._assessed(None if None in results else self.needs_all, readings, "the readings are", None)
+        return self._assessed(None if None in results else self.needs_all, readings, "the readings are", doubt)
 
     def _assessed(
         self, is_met: bool | None, readings: Sequence[Operand], working: str, doubt: str | None

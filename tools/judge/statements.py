@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from quoth.checklists.brief import Brief, Part, term_pattern
-from quoth.tools.questions import is_negated
+from quoth.tools.questions import alternatives, is_negated
 
 MAX_PARTS = 8
 _INVERTED = re.compile(
@@ -21,7 +21,6 @@ _LIST = re.compile(
 )
 _EXAMPLES = re.compile(r"(?::|\bsuch as|\bincluding|\bfor example,?|\be\.g\.,?) ([^.;)]+)")
 _BETWEEN_ITEMS = re.compile(r",? (?:or|and/or) |[,;] (?:and )?")
-_NO_ALTERNATIVE = re.compile(r" or (?:not|more|less|fewer|longer|older|younger|later|earlier|greater|above|equal)\b")
 _LONGEST_ITEM = 7
 
 
@@ -62,10 +61,15 @@ def _statement(subject: list[str], verb: str, rest: list[str]) -> str:
 
 def _alternatives(statement: str) -> list[str]:
     match = _LIST.match(statement)
-    if not match or _NO_ALTERNATIVE.search(match["items"]):
+    if not match or not _is_list(match["items"]):
         return []
     items = _examples(match["items"]) or _items(match["items"])
     return [f"{match['stem']} {item}{match['tail'] or ''}." for item in items]
+
+
+def _is_list(items: str) -> bool:
+    """Each "or" offers an alternative, unlike that of "18 or older"."""
+    return len(alternatives(items)) == items.count(" or ")
 
 
 def _examples(meaning: str) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from quoth.answers import ValueType
 from quoth.documents import units
 from quoth.documents.dates import TIMES, Period, dates, orders
+from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
 from quoth.documents.structure import structure
 from quoth.documents.symbols import without_note_marks
@@ -24,6 +25,7 @@ _RELATIVE = re.compile(
     r"\b(?:day|week|month|year|anniversary)s? (?:\w+ )?(?:before|after|from|of|following|prior to) $", re.IGNORECASE
 )
 _AFTER_FIGURE = re.compile(r" ?(?:CR|DR)\b|['’′]\d|[½¼¾]|/\d| \d+/\d| \d+ ?in\b")
+_THEN = re.compile(r"\b(?:then|followed by|thereafter|(?:increas|reduc|decreas|taper|ris)\w* to)\b", re.IGNORECASE)
 _LOSSES = {("(", ")", sign) for sign in "$£€"}
 _DOLLARS = {
     "CA": "CAD",
@@ -111,6 +113,14 @@ def is_qualified(kind: ValueType, text: str, said: Span, value: Span, question: 
         else _AFTER_FIGURE.match(after) or (before[-1:], after[:1], text[value.start]) in _LOSSES
     )
     return bool(is_other_rate or is_changed or re.search(r"\d", rest))
+
+
+def is_one_step(text: str, value: Span) -> bool:
+    """Whether it is the start of a schedule, as 20 mg is in "20 mg for a week, then 10 mg"."""
+    own = [one.unit for one in figures(value.of(text)) if one.unit and one.unit != DAYS]
+    rest = text[value.end : sentence_of(value, text).end]
+    following = _THEN.search(rest) if own else None
+    return bool(following and own[0] in (one.unit for one in figures(rest[following.end() :])))
 
 
 def _as_decimal(fraction: re.Match[str]) -> str:

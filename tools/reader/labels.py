@@ -1,6 +1,7 @@
 """Answer from the field or the cell whose label says what the question says, and is about the same person."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -40,8 +41,8 @@ _ASIDE = re.compile(r"(?<=\d\d) \(\d[^()]*\)$")
 _LONGEST_VALUE, _MOST_FIELDS = 12, 400
 # More fields with one label are the entries of a list.
 _MOST_TWINS = 3
-# Cosines of a label with the question: enough to be the field that is meant, and the lead that settles it.
-_ALIKE_ENOUGH, _LEAD = 0.42, 0.04
+# Cosines of a label with the question: enough to be the field that is meant, the lead that settles it, and too little.
+_ALIKE_ENOUGH, _LEAD, _UNLIKE = 0.42, 0.04, 0.3
 
 
 class _Meaning(NamedTuple):
@@ -64,6 +65,7 @@ class _Labelled(NamedTuple):
 
     document: int
     field: Field
+    wording: str
     label: _Meaning
     asked: frozenset[str]
     # How many of the question's terms its heading, or the name above it, has.
@@ -100,7 +102,28 @@ def by_meaning(
         if is_unsure and (found := _agreed(query, [_value(query, one) for one in meant if _is_filled(query, one)])):
             return found.doubted("The field's label is only like the question, so check it.")
     is_single = given and len(read.values) == 1 and query.type == "spans" and read.confidence and not read.reasoning
-    return _among_twins(query, fields, given, read) if given and is_single else read
+    if not given or not is_single:
+        return read
+    return _from_another_label(query, fields, given, read, encoder()) or _among_twins(query, fields, given, read)
+
+
+def _from_another_label(
+    query: Query, fields: Sequence[_Labelled], given: Field, read: Finding, encoder: Encoder | None
+) -> Finding | None:
+    """The reader likes a field's whole value, whatever its label says."""
+    text, span = query.texts[read.quoted[0].document], read.quoted[0].span
+    label, asked = given.label.of(text), _Meaning.of(query.question).terms
+    is_whole = len(given.values) == 1 and not given.ticks and key(given.values[0].of(text)) == key(span.of(text))
+    if not encoder or not is_whole or not structure(text).is_form or _Meaning.of(label).terms & asked:
+        return None
+    question, own = encoder.encode([query.question, label])
+    if (read.confidence or 1) < _UNSURE and question @ own < _UNLIKE:
+        warning = f"The nearest is {read.values[0]}, but its label is {label!r}."
+        return Finding(reason="unsure", retrieved=read.quoted, warnings=(warning,))
+    others = [one for one in fields if one.label.terms & asked and one.field.values and not one.field.ticks]
+    if not others or question @ own >= _ALIKE_ENOUGH or not (likest := _likest(query, others, encoder)):
+        return None
+    return read.doubted(f"Its label is {label!r}, and {likest[0].wording!r} is more like the question.")
 
 
 def _among_twins(query: Query, fields: Sequence[_Labelled], given: Field, read: Finding) -> Finding:
@@ -137,16 +160,16 @@ def _fields(query: Query, passages: Sequence[Passage]) -> list[_Labelled]:
             if not asked.owner or owner == asked.owner or (not owner and asked.owner != "provider"):
                 is_named = bool(label.terms or (label.owner and label.owner == asked.owner))
                 left = asked.terms - setting - _TITLES or asked.terms
-                found += [_Labelled(number, field, label, left, len(asked.terms - _TITLES - left))] * is_named
+                placed = len(asked.terms - _TITLES - left)
+                found += [_Labelled(number, field, field.label.of(text), label, left, placed)] * is_named
     return found
 
 
 def _setting(layout: Structure, field: Field) -> set[str]:
     section = section_of(layout, field)
     names = (one for one in above(layout, field) if section and one.label.of(layout.text).lower() == "name")
-    return content_terms(
-        " ".join([section.title if section else "", *(v.of(layout.text) for one in names for v in one.values)])
-    )
+    people = (value.of(layout.text) for one in names for value in one.values)
+    return content_terms(" ".join([layout.title, section.title if section else "", *people]))
 
 
 def _best_placed(fields: Sequence[_Labelled]) -> list[_Labelled]:
@@ -154,7 +177,10 @@ def _best_placed(fields: Sequence[_Labelled]) -> list[_Labelled]:
 
 
 def _exact(fields: Sequence[_Labelled]) -> list[_Labelled]:
-    return _best_placed([one for one in fields if one.asked == one.label.terms])
+    """A label that a form repeats for the entries of a list gives way to one that stands once."""
+    found = _best_placed([one for one in fields if one.asked == one.label.terms])
+    repeats = Counter((one.document, one.wording) for one in found)
+    return [one for one in found if repeats[one.document, one.wording] <= _MOST_TWINS] or found
 
 
 def _wider(fields: Sequence[_Labelled]) -> list[_Labelled]:
@@ -169,7 +195,7 @@ def _likest(query: Query, fields: Sequence[_Labelled], encoder: Encoder | None) 
     if not encoder:
         return []
     asked = " ".join(PATIENT.sub("", PROVIDER.sub("", re.sub(r"['’]s\b", "", query.question))).split())
-    question, *labels = encoder.encode([asked, *(one.field.label.of(query.texts[one.document]) for one in fields)])
+    question, *labels = encoder.encode([asked, *(one.wording for one in fields)])
     scores = [float(question @ label) + _LEAD * 2 * one.placed for one, label in zip(fields, labels, strict=True)]
     best = [one for one, score in zip(fields, scores, strict=True) if score > max(scores) - _LEAD]
     return best if max(scores) >= _ALIKE_ENOUGH and len({one.label.terms for one in best}) == 1 else []

@@ -83,3 +83,34 @@ def test_on_a_form_with_a_guardian_the_child_is_the_patient(reader):
     form = "Date: 2024-06-11\n\nGUARDIAN\nName: Bo Lee\nDOB: 1980-01-20\n\nCHILD\nName: Ann Lee\nDOB: 2015-03-20"
     assert ask(reader, "Is the patient under 18 years of age?", form).reasoning.startswith("born 2015-03-20; 9 years")
     assert ask(reader, "What is the patient's date of birth?", form).values == ["2015-03-20"]
+
+
+@pytest.mark.parametrize(("bound", "expected"), [("150 or higher", "no"), ("150 or lower", "yes")])
+def test_the_or_of_a_threshold_offers_no_alternative(reader, bound, expected):
+    answer = ask(reader, f"Is the sodium {bound}?", "Sodium was 139, and the platelet count was 310.")
+    assert (answer.values, answer.warnings) == ([expected], [])
+
+
+@pytest.mark.parametrize(("question", "is_marked"), [("What is the dose?", True), ("What is the first dose?", False)])
+def test_one_step_of_a_schedule_is_marked_unless_it_is_asked_for(reader, question, is_marked):
+    note = "The dose is 20 mg for a week, then 10 mg."
+    answer = reader.invoke({"question": question, "document": note, "type": "number"})
+    assert (answer.data[0]["value"], bool(answer.flags)) == (20, is_marked)
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "Drugs tried:\n[x] Naproxen\n[ ] Ibuprofen\n[ ] Celecoxib\n[ ] Meloxicam",
+        "Drugs tried: [x] Naproxen [ ] Ibuprofen [ ] Celecoxib",
+        "Drugs tried\nNaproxen: Yes\nIbuprofen: No\nCelecoxib: No",
+    ],
+)
+def test_what_is_not_ticked_is_not_counted(reader, listed):
+    assert ask(reader, "Has she tried two or more drugs?", listed).values != ["yes"]
+
+
+def test_one_reading_does_not_vouch_for_all(reader):
+    note = "She weighed 71 kg today. In March she was 83 kg, and in May 76 kg."
+    answer = ask(reader, "Were all her weights under 80 kg?", note)
+    assert answer.values == ["no"] or answer.flags

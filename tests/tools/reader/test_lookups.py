@@ -67,3 +67,28 @@ def test_a_defined_term_gives_its_value_with_no_model(reader):
         (["2024-06-01"], 0),
         ([{"value": 3, "unit": "years"}], 0),
     ]
+
+
+ORDER = """Equipment Request Form
+Item name: Walking frame
+Tax number: 7781234
+Colour wanted: (please choose from grey, blue or red) green
+
+Tried before
+Item: Cane | Weeks: 4
+Item: Crutch | Weeks: 2
+Item: Brace | Weeks: 6
+Item: Splint | Weeks: 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Which item is requested?", ["Walking frame"]),
+        ("What colour is wanted?", ["green"]),
+        ("What is the billing code?", []),
+    ],
+)
+def test_neither_a_hint_nor_a_lists_entry_nor_another_labels_value_is_the_answer(reader, question, expected):
+    assert reader.invoke({"question": question, "document": ORDER}).values == expected
