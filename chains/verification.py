@@ -9,7 +9,7 @@ from typing import NamedTuple
 from quoth.chains.job import Job
 from quoth.documents.sentences import sentence_of
 from quoth.documents.structure import structure
-from quoth.documents.windows import Passage, merged
+from quoth.documents.windows import Passage, entire, merged
 from quoth.tools.calibration import Calibrator, Features, log_odds
 from quoth.tools.findings import Finding
 from quoth.tools.judge.judge import Judge
@@ -18,10 +18,14 @@ from quoth.tools.judge.support import objection, read_quotes, rests_on_absence
 from quoth.tools.quantities.thresholds import Threshold
 from quoth.tools.questions import wants_explanation
 from quoth.tools.reader.candidates import key
+from quoth.tools.reader.forms import unless_blank
+from quoth.tools.reader.labels import by_meaning
+from quoth.tools.reader.reader import look_up
 from quoth.wording import words_for
 
 CALIBRATION = Path(__file__).with_name("verification.json")
 _MOST_WINDOWS = 3
+_OVERRULED = "The model answered {}, but this is what stands under the question's label."
 _NOT_WORKED_OUT = "The model answered {}, but no figures or dates were found to work that out from."
 
 
@@ -53,6 +57,8 @@ class Verification:
         finding = job.finding
         if job.route.type == "verdict" and (decided := self._compared(job)):
             return Checked(decided)
+        if job.route.type == "spans" and (looked_up := self._looked_up(job)):
+            return Checked(looked_up)
         if not finding.values:
             return Checked(finding, "absent", {"bias": 1}) if finding.reason == "absent" else Checked(finding)
         return self._judged(job) if job.query.options else self._read_again(job)
@@ -66,6 +72,15 @@ class Verification:
             own = self._judge.unlearned(replace(job.query, texts=_sentences(job)), job.request.brief).finding
             found = replace(own, quoted=job.finding.quoted, retrieved=()).doubted() if own.reasoning else found
         return _instead(job.finding, found) if found.values and found.reasoning else None
+
+    def _looked_up(self, job: Job) -> Finding | None:
+        """What the record's structure makes of the question, unless that leaves the model's answer as it is."""
+        claimed, query, everything = job.finding, job.query, entire(job.request.texts)
+        if known := look_up(query, everything):
+            is_disputed = claimed.values and not _agreement(claimed, known)
+            return known.doubted(_OVERRULED.format("; ".join(claimed.values))) if is_disputed else known
+        meant = by_meaning(query, everything, unless_blank(claimed, query), self._reader.selector.encoder)
+        return meant if meant != claimed else None
 
     def _judged(self, job: Job) -> Checked:
         """The judge reads whole sentences, since a quote may stop short of a denial. Against silence, it reads all."""

@@ -22,6 +22,7 @@ class Form(NamedTuple):
 
     reasons: bool = False
     extracts: int = 0
+    one_value: bool = False
 
     def grammar(self, type: AnswerType, choices: Sequence[str], *, may_conflict: bool, label: str = "Answer:") -> str:
         quotes = f'("Quote: " line "\\n" "\\n"?){{0,{_MOST_QUOTES}}}'
@@ -30,7 +31,9 @@ class Form(NamedTuple):
             opening = f'("Extract: " extract "\\n" "\\n"?){{1,{self.extracts}}}'
         elif self.reasons:
             opening = f'(step "\\n" "\\n"?){{1,{_MOST_STEPS}}} {quotes}'
-        if type in ("spans", "keyphrases"):
+        if self.one_value:
+            root = f"{_text(f'{label} ')} line"
+        elif type in ("spans", "keyphrases"):
             is_bare = not (self.reasons or self.extracts) and label == "Answer:"
             root = f'"None" | {_list()}' if is_bare else f'{opening} {_text(label)} (" None" | "\\n" {_list()})'
         else:

@@ -79,6 +79,7 @@ def parse(
     choices: Sequence[str] = (),
     reasons_first: bool = False,
     cut_off: bool = False,
+    one_value: bool = False,
 ) -> Claim:
     """Read a reply. `cut_off` says that the provider stopped it, so its last words may be incomplete."""
     text = _BOXED.sub(r"\1", _FENCE.sub("", without_thinking(reply.replace("\r\n", "\n"), in_document)))
@@ -101,6 +102,8 @@ def parse(
     try:
         if type == "spans":
             listed, last = own if after is None else after, reasons_first and after is None
+            # As a list's item, a value that is not in the document is a wrong answer and not chatter.
+            listed = f"1. {listed.strip()}" if one_value else listed
             several = len(lists(listed)) > 1 and not last
             return Claim(
                 _spans(listed, in_document, question, last=last),

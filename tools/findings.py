@@ -9,6 +9,7 @@ from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage
 
 DISAGREE = "Parts of the text disagree."
+LEFT_BLANK = "The field is left blank."
 
 
 @dataclass(frozen=True)

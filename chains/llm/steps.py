@@ -69,11 +69,12 @@ class ChatSteps:
         reasons_first: bool = False,
         extracts: int = 0,
         practises: bool = False,
+        one_value: bool = False,
         fields: Mapping[str, str] | None = None,
         context: Context,
     ) -> None:
         self._model, self._prompt, self._context = model, prompt, context
-        self._own_answer, self._form = own_answer, Form(reasons_first, extracts)
+        self._own_answer, self._form = own_answer, Form(reasons_first, extracts, one_value)
         self._reasons_first, self._practises, self._fields = reasons_first, practises, fields or {}
 
     def chain(self, name: str) -> Runnable[Job, Job]:
@@ -150,6 +151,7 @@ class ChatSteps:
             choices=job.request.choices,
             reasons_first=self._reasons_first,
             cut_off=reply.cut_off,
+            one_value=self._form.one_value,
         )
         return replace(claim, reasoning=reply.text.strip()) if self._practises else claim
 

@@ -29,4 +29,7 @@ class Toolkit:
             chosen = Prompt(f"{chosen.label}+task:{wording}", {**chosen.parts, "system": system})
         if prompt == "feedback" and self.context.settings.feedback_source == "random":
             chosen = Prompt(f"{chosen.label}+random", chosen.parts)
+        if options.get("one_value"):
+            single = self.prompts["one_value"]
+            chosen = Prompt(f"{chosen.label}+{single.label}", {**chosen.parts, **single.parts})
         return ChatSteps(self.model, chosen, self.prompts["own_answer"], context=self.context, **options)

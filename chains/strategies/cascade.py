@@ -15,6 +15,8 @@ from quoth.tools.judge.judge import Weights
 from quoth.tracing import BatchStep
 from quoth.wording import doubt
 
+_SURE = "cascade: the embedded models are sure"
+
 
 def build(local: Runnable[Job, Job], checks: Checks, weights: Weights | None, settings: Settings) -> Runnable[Job, Job]:
     """`local` is the reader's strategy. A job that it settles is marked as done."""
@@ -35,16 +37,14 @@ def build(local: Runnable[Job, Job], checks: Checks, weights: Weights | None, se
 
     def cascade(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         due = [number for number, job in enumerate(jobs) if may_try(job)]
-        tried = local.batch([jobs[n] for n in due], [configs[n] for n in due]) if due else []
+        own = [replace(jobs[n], route=replace(jobs[n].route, strategy="reader", reason=_SURE)) for n in due]
+        tried = local.batch(own, [configs[n] for n in due]) if due else []
         sure = {number: job for number, job in zip(due, tried, strict=True) if is_sure(job)}
         saved, done = _saved(jobs, sure, settings), list(jobs)
         for number in due:
             job = sure.get(number, jobs[number])
             if number in sure:
-                route = replace(job.route, strategy="reader", reason="cascade: the embedded models are sure")
-                done[number] = replace(
-                    job, route=route, usage=job.usage + Usage(saved_calls=saved[number]), is_done=True
-                )
+                done[number] = replace(job, usage=job.usage + Usage(saved_calls=saved[number]), is_done=True)
             else:
                 reason = f"cascade: the embedded models are not sure; {job.route.reason}"
                 done[number] = replace(job, route=replace(job.route, reason=reason))

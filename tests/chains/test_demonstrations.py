@@ -114,7 +114,7 @@ def test_feedback_with_one_set_only(scripted, name, line):
 
 
 def test_random_feedback_is_seeded_and_needs_no_reader(scripted):
-    model = scripted("1. Di")
+    model = scripted("None")
     for seed in (0, 0, 1, 2, 3):
         answer = Quoth(model, examples=SIGNED, feedback_source="random", seed=seed, reader="none").invoke(WHO)
     assert (answer.prompt, model.prompts[0] == model.prompts[1], len(set(model.prompts)) > 2) == (

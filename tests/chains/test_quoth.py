@@ -157,7 +157,8 @@ def test_each_question_is_one_trace_of_named_steps(scripted):
     steps = (
         "Quoth route retrieve run_strategy zero_shot gather_passages write_prompt ask_model ScriptedModel parse_reply"
     )
-    assert [names(run) for run in collector.traced_runs] == [[*steps.split(), "locate_quotes", "build_answer"]] * 2
+    checks = "locate_quotes check_evidence build_answer"
+    assert [names(run) for run in collector.traced_runs] == [[*steps.split(), *checks.split()]] * 2
 
 
 def test_a_long_text_is_retrieved_from_and_the_answer_says_so(scripted):

@@ -55,8 +55,27 @@ def test_silence_and_verdicts_have_a_confidence_too(scripted, question, reply):
 
 
 def test_the_cascade_needs_no_learned_folder_and_reports_what_went_on(run, write, serve):
-    server, asked = serve("None"), ["What is the DOB?", "Is the CRP above 20 mg/L?", "What is the other test?"]
+    server, asked = serve("None"), ["What is the DOB?", "Is the CRP above 20 mg/L?", "What was measured?"]
     write("rows.jsonl", "\n".join(json.dumps({"question": one, "document": NOTE}) for one in asked))
     result = run("ask", "--batch", "rows.jsonl", "--cascade", "--llm", "openai:m", "--base-url", server.url)
     assert [json.loads(line)["strategy"] for line in result.out.splitlines()] == ["reader", "reader", "zero_shot"]
     assert (len(server.requests), "1 of 3 questions (33%) went on" in result.err) == (1, True)
+
+
+FORM = "Request form\nPatient name: Ann Lee\nMember ID: 4471\nFax: ______\nStart date: MM/DD/YYYY\nDrug: Apixaban"
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "values", "is_marked"),
+    [
+        ("What is the member ID?", "None", ["4471"], False),
+        ("What is the member ID?", "1. 9999", ["4471"], False),
+        ("What is the member ID?", "1. Member ID: 4471", ["4471"], False),
+        ("What is the member ID?", "1. Apixaban", ["4471"], True),
+        ("What is the fax number?", "1. 4471", [], True),
+        ("When does it begin?", "1. MM/DD/YYYY", [], True),
+    ],
+)
+def test_a_forms_own_field_overrules_the_model(scripted, question, reply, values, is_marked):
+    answer = ask(scripted, reply, question, FORM)
+    assert (answer.values, bool(doubt(answer, 0.6))) == (values, is_marked)

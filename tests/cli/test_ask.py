@@ -77,7 +77,7 @@ def test_a_batch_as_people_save_it_gives_the_same_answers(name, content, run, se
         ("[", "expected one JSON object"),
         ("{", "expected one JSON object"),
         ({"question": "", "document": "x"}, "the question is empty"),
-        ({"question": "Who?", "paths": ["notes.txt"]}, "unknown field 'paths'"),
+        ({"question": "Who?", "files": ["notes.txt"]}, "unknown field 'files'"),
         ({"question": "Who?"}, "there is no document"),
         ({"question": "Who?", "path": "gone.txt"}, "gone.txt: no such file"),
         ({"question": "Who?", "document": "x", "strategy": "cott"}, "unknown strategy"),

@@ -108,6 +108,16 @@ def test_even_so_small_a_models_reply_parses_at_once(strategy, asked, file):
     assert all(TEXT[piece.start : piece.end] == piece.text for piece in answer.evidence)
 
 
+@pytest.mark.parametrize(
+    ("question", "is_one"), [("Which floor is the flat on?", True), ("Which people live there?", False)]
+)
+@pytest.mark.usefixtures("model")
+def test_one_field_of_a_form_is_asked_for_as_one_value(question, is_one, file):
+    form = "Tenant: Ann Lee\nCity: Leeds\nRent: $900\nDeposit: $1,000\nStorey: Third\nPets: None"
+    answer = Quoth(str(file), **SMALL).invoke({"question": question, "document": form})
+    assert (answer.error, answer.usage.calls, "one_value@v1" in answer.prompt) == (None, 1, is_one)
+
+
 @pytest.mark.usefixtures("model")
 def test_the_command_answers_from_several_files_as_one_record(run, write, monkeypatch):
     monkeypatch.setenv("QUOTH_CONTEXT_WINDOW", "1024")

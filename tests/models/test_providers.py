@@ -154,10 +154,11 @@ def test_a_model_may_be_bound_retried_or_have_fallbacks(scripted, serve):
 
 @pytest.mark.parametrize(("name", "revision"), [("google/flan-t5-base", "7bcac572"), ("own/model@v2", "v2")])
 def test_a_model_is_fetched_at_its_pinned_revision(name, revision, monkeypatch):
-    def download(repository, revision=None, **options):
+    def download(repository, *names, revision=None, **options):
         raise OSError(f"{repository} at {revision}")
 
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names, **options: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     with pytest.raises(Exception, match=f"{name.partition('@')[0]} at {revision}"):
         hub.checkpoint(name)

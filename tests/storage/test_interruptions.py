@@ -53,14 +53,15 @@ def test_an_index(interrupted, indexed):
 
 
 def test_a_run_and_its_cache(interrupted, serve, run, write, monkeypatch):
-    rows = [{"id": n, "question": f"Who is {n}?", "document": "Ann.", "answers": ["Ann"]} for n in "ab"]
+    rows = [{"id": n, "question": f"Who is {n}?", "document": "Ann.", "answers": []} for n in "ab"]
     write("start/data.jsonl", "\n".join(map(json.dumps, rows)))
     monkeypatch.setenv("QUOTH_CACHE_DIR", "cache")
-    url = serve("1. Ann").url
+    # With no value to check, no model is converted into this cache.
+    url = serve("None").url
     for left in interrupted("run", url):
         if left.acknowledged:
             assert Run.read(Path("run")).lines.keys() >= set(left.acknowledged)
-        assert {json.loads(file.read_text())["value"] for file in Path("cache").rglob("*.json")} <= {"1. Ann"}
+        assert {json.loads(file.read_text())["value"] for file in Path("cache").rglob("*.json")} <= {"None"}
         again = run("eval", "custom", "data.jsonl", "--out", "run", "--llm", "ollama:m", "--base-url", url)
         assert (again.status, Run.read(Path("run")).scores()["right"]) == (0, 1)
 

@@ -101,7 +101,7 @@ def _exception(inquiry: Inquiry, part: Part, unit: int) -> tuple[float, int]:
 
 def _scored(inquiry: Inquiry, part: Part, count: int, least: float) -> list[Scored]:
     # A long record holds more sentences that only look relevant.
-    best = list(islice(inquiry.search(part), round(count * (1 + max(math.log10(len(inquiry.index.units) / 500), 0)))))
+    best = list(islice(inquiry.search(part), round(count * (1 + math.log10(max(len(inquiry.index.units) / 500, 1))))))
     hits = [*best[:1], *(hit for hit in best[1:] if not least or hit.score >= least)]
     hits += [Hit(unit, 0, ()) for unit in _opened(inquiry, part) if all(unit != hit.unit for hit in hits)]
     chances = inquiry.verifier.verify([(inquiry.premises.sentence(hit.unit), part.text) for hit in hits])

@@ -8,7 +8,7 @@ from quoth.documents.structure import structure
 from quoth.documents.windows import Passage
 from quoth.retrievers.terms import content_terms
 from quoth.tools import questions
-from quoth.tools.findings import Finding
+from quoth.tools.findings import LEFT_BLANK, Finding
 from quoth.tools.focus import Option
 from quoth.tools.reader.query import Query
 from quoth.tools.reader.spans import listed
@@ -35,6 +35,18 @@ def as_laid_out(finding: Finding, query: Query) -> Finding:
         for options in query.focus(document).lists:
             finding = _with_all(finding, query, document, options)
     return finding
+
+
+def unless_blank(finding: Finding, query: Query) -> Finding:
+    """A chat model fills in a blank field with its label, or with its hint."""
+    if len(finding.quoted) != 1:
+        return finding
+    document, span = finding.quoted[0]
+    layout = structure(query.texts[document])
+    field = layout.field_at(span.start)
+    if not layout.is_form or not field or field.values or field.ticks or not field.span.holds(span):
+        return finding
+    return Finding(reason="absent", retrieved=(Passage(document, field.span),), warnings=(LEFT_BLANK,))
 
 
 def _without_headings(finding: Finding, query: Query) -> Finding:

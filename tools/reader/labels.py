@@ -12,7 +12,7 @@ from quoth.documents.structure import Field, Structure, structure
 from quoth.documents.windows import Passage
 from quoth.models.encoder import Encoder
 from quoth.retrievers.terms import content_terms, stem
-from quoth.tools.findings import Finding
+from quoth.tools.findings import LEFT_BLANK, Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader.candidates import key
 from quoth.tools.reader.owners import PATIENT, PREMISES, PROVIDER, Owner, above, named_owner, owner_of, section_of
@@ -98,7 +98,7 @@ def by_meaning(
         meant = _exact(fields) or _wider(fields) or (_likest(query, of_forms, encoder()) if of_forms else [])
         if meant and all(_is_blank(query, one, read) for one in meant) and (given or not read.values):
             blank = Passage(meant[0].document, meant[0].field.span)
-            return Finding(reason="absent", retrieved=(blank,), warnings=("The field is left blank.",))
+            return Finding(reason="absent", retrieved=(blank,), warnings=(LEFT_BLANK,))
         if is_unsure and (found := _agreed(query, [_value(query, one) for one in meant if _is_filled(query, one)])):
             return found.doubted("The field's label is only like the question, so check it.")
     is_single = given and len(read.values) == 1 and query.type == "spans" and read.confidence and not read.reasoning

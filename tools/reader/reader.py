@@ -130,7 +130,7 @@ class Reader:
     def _read(self, extractor: Extractor, tasks: Sequence[Task]) -> list[Result]:
         """What the structure answers needs no model."""
         opened = list(map(self.opened, tasks))
-        known = [from_label(*task) or from_agreement(*task) for task in tasks]
+        known = [look_up(*task) for task in tasks]
         due = [task for task, finding in zip(opened, known, strict=True) if task[1] and not finding]
         results = iter(extractor.extract(due) if due else [])
         found = [
@@ -144,6 +144,10 @@ class Reader:
     def _revised(self, task: Task, read: Result) -> Result:
         finding, usage = self.calculator.revised(task, (as_laid_out(read[0], task[0]), read[1]))
         return by_meaning(*task, finding, self.selector.encoder), usage
+
+
+def look_up(query: Query, passages: Sequence[Passage]) -> Finding | None:
+    return from_label(query, passages) or from_agreement(query, passages)
 
 
 def _is_open(query: Query, passage: Passage) -> bool:
