@@ -10,6 +10,7 @@ from quoth.chains.job import Job
 from quoth.chains.request import Request, check
 from quoth.chains.strategies.all_questions import UNANSWERED
 from quoth.checklists import Checklist, Item
+from quoth.checklists.rules import undecided
 from quoth.config import Settings
 from quoth.documents.pages import unread_parts
 from quoth.documents.records import Record
@@ -76,6 +77,8 @@ def decided(
 ) -> Review:
     known = relied_on(found, min_confidence)
     doubts = {str(answer.id): cause for answer in found if (cause := doubt(answer, min_confidence))}
+    for rule in undecided(checklist.decision, known) if checklist.decision else ():
+        doubts[rule.id] = f"its value does not settle whether {rule}"
     if unread:
         # What was not read could overturn any model's answer. A person may have opened the file.
         known = _settled_by_people(checklist, found)

@@ -126,7 +126,8 @@ def _item(fields: Mapping[str, Node], shared: Brief) -> Item:
         look_back=_period(fields["look_back"]) if "look_back" in fields else None,
     )
     if (unit := _text(fields, "unit")) and not (kind == "number" and is_unit(unit)):
-        raise fields["unit"].fault(f"{id}: {unit!r} is not a known unit, or the type is not number.")
+        cause = f"{unit!r} is not a known unit" if kind == "number" else "only the type number takes a unit"
+        raise fields["unit"].fault(f"{id}: {cause}.")
     if "fields" in fields and kind != "spans":
         raise fields["fields"].fault(f"{id}: `fields` are asked for each value of a question of the type spans.")
     listed = fields["fields"].items("`fields`") if "fields" in fields else []

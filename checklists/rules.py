@@ -115,3 +115,13 @@ class AtLeast:
 
 
 Rule = Is | Compare | Not | AtLeast
+
+
+def undecided(rule: Rule, known: Known) -> Iterator[Compare]:
+    """The comparisons that leave `rule` open although their values are known."""
+    if rule.holds(known) is not None:
+        return
+    if isinstance(rule, Compare) and rule.id in known:
+        yield rule
+    for inner in (rule.rule,) if isinstance(rule, Not) else rule.rules if isinstance(rule, AtLeast) else ():
+        yield from undecided(inner, known)

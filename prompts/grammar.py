@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from quoth.answers import VERDICTS, AnswerType
+from quoth.answers import AnswerType
 from quoth.wording import words_for
 
 _MOST_ITEMS, _MOST_QUOTES, _MOST_STEPS = 30, 3, 10
@@ -37,7 +37,7 @@ class Form(NamedTuple):
             is_bare = not (self.reasons or self.extracts) and label == "Answer:"
             root = f'"None" | {_list()}' if is_bare else f'{opening} {_text(label)} (" None" | "\\n" {_list()})'
         else:
-            options = [*map(words_for, choices or VERDICTS)] if type == "verdict" else list(choices)
+            options = [*map(words_for, choices)] if type == "verdict" else list(choices)
             others = ["not stated", *["conflicting"] * may_conflict]
             answer = "line" if type == "free" else " | ".join(map(_text, [*options, *others]))
             root = f"{opening} {_text(f'{label} ')} ({answer})"

@@ -172,7 +172,7 @@ class ChatSteps:
 
     def instructions(self, job: Job) -> str:
         if job.route.type == "verdict":
-            choices = ", ".join(verdict.replace("_", " ") for verdict in job.request.choices or VERDICTS)
+            choices = ", ".join(verdict.replace("_", " ") for verdict in self._verdicts(job))
         else:
             choices = "\n".join(f"- {choice}" for choice in job.request.choices)
         return "\n".join(
@@ -183,11 +183,17 @@ class ChatSteps:
         system = self._context.system(job, self._prompt.fill("system"))
         return (SystemMessage(system), HumanMessage(user)) if system else (HumanMessage(user),)
 
+    def _verdicts(self, job: Job) -> Sequence[str]:
+        """A small model says "not applicable" for "no" and for silence alike, so it is left to a checklist's `when`."""
+        offered = job.request.choices or VERDICTS
+        return ("yes", "no") if self._model.is_local and offered == VERDICTS else offered
+
     def _grammar(self, job: Job, prompt: Prompt) -> str | None:
         if not self._model.is_local:
             return None
         label, request = "My own answer:" if prompt is self._own_answer else "Answer:", job.request
-        return self._form.grammar(job.route.type, request.choices, may_conflict=bool(request.checklist), label=label)
+        choices = self._verdicts(job) if job.route.type == "verdict" else request.choices
+        return self._form.grammar(job.route.type, choices, may_conflict=bool(request.checklist), label=label)
 
     def _messages(self, job: Job, document: str) -> tuple[BaseMessage, ...]:
         user = self._prompt.fill(

@@ -55,7 +55,7 @@ def test_a_field_is_found_by_its_meaning_and_its_owner(reader, question, value):
         ("What is the due date?", "Due date: 30 days from 15 Jan 2024", "date", "doubtful"),
         ("What is the rent?", "Rent: $400 per week", "number", "doubtful"),
         ("What is the balance?", "Balance: 45.00 CR", "number", "doubtful"),
-        ("What is the height?", "Height: 5 ft 6 in", "number", "doubtful"),
+        ("What is the height?", "Height: 5'6\"", "number", "doubtful"),
         ("What is the start date?", "Start date: 03/04/2024", "date", "doubtful"),
     ],
 )

@@ -16,6 +16,8 @@ RENTS = "# Rents\n\nSite | Rent | Deposit | Parking\n" + "\n".join(
     f"{site} | ${900 + n} | ${2000 + n} | {f'${40 + n}' * (n != 3)}" for n, site in enumerate(SITES)
 )
 NOTE = "Past medical history:\nGout.\n\nFamily history:\nDiabetes.\nEpilepsy.\n\nPlan:\nReview in May."
+BRANCHES = "Branch | Desks | Staff | Current rent\nLeeds | 12 | 31 | $900\nYork | 7 | 18 | $650\nHull | 9 | 22 | $500"
+ORDER = "Item | Qty | Unit price\nPen | 10 | $2.00\nStapler | 3 | $7.50\nFolder | 20 | $0.80\n\nTotal: $58.50"
 TICKS = "Meals requested:\n[ ] Breakfast\n[x] Lunch\n[ ] Tea\n[x] Supper"
 CLAUSES = (
     "1. Fees\n1.1 The Client pays a fee of $500.\n1.2 The Client pays a fee of $80.\n2. Law\n2.1 Ohio law applies."
@@ -28,6 +30,12 @@ CLAUSES = (
         ("What is the deposit for Oak Mill?", RENTS, ["$2033"]),
         ("What is the parking fee for Alder Mill?", RENTS, []),
         ("What is the deposit for Oak Tower?", RENTS, []),
+        ("How many staff does the York branch have?", BRANCHES, ["18"]),
+        ("What is the current rent for York?", BRANCHES, ["$650"]),
+        ("Which items were ordered?", ORDER, ["Pen", "Stapler", "Folder"]),
+        ("Which meals were requested?", TICKS.replace("\n", "\n\n"), ["Lunch", "Supper"]),
+        ("Is the CRP above 10 mg/L?", "Test | Result | Unit\nCRP | 2.0 | mg/dL\nHb | 11.0 | g/dL", ["yes"]),
+        ("Is the total above €1000?", "The total is €2.500, of which tax is 400,50.", ["yes"]),
         ("Which meals were requested?", TICKS, ["Lunch", "Supper"]),
         ("Was breakfast requested?", TICKS, ["no"]),
         ("Which symptoms does she have?", "Today\nFever: none\nCough: yes\nRash: denied", ["Cough"]),

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from quoth.checklists.files import parse_checklist
+from quoth.checklists.rules import undecided
 from quoth.documents import Span
 from quoth.errors import InputError
 from quoth.tools.quantities.figures import figures
@@ -102,6 +103,10 @@ def test_a_comparison_that_could_never_be_made_names_its_field(text, message):
         ("number", "5 to 10%", "", {"value": 5, "unit": "%", "min": 5, "max": 10}),
         ("duration", "three (3) years", "", {"value": 3, "unit": "years"}),
         ("duration", "1 year and 6 months", "", {"value": 18, "unit": "months"}),
+        ("duration", "one year and six months", "", {"value": 18, "unit": "months"}),
+        ("number", "5 ft 10 in", "", {"value": 70, "unit": "in"}),
+        ("number", "100.4 F", "", {"value": 100.4, "unit": "°F"}),
+        ("number", "1.234,50 EUR", "Balance: $75.00", {"value": 1234.5, "unit": "EUR"}),
         ("number", "7 lb 8 oz", "", {"value": 120, "unit": "oz"}),
         ("number", "1 1/2 %", "", {"value": 1.5, "unit": "%"}),
         ("number", "3/4 mg", "", {"value": 0.75, "unit": "mg"}),
@@ -115,3 +120,39 @@ def test_a_comparison_that_could_never_be_made_names_its_field(text, message):
 )
 def test_a_value_is_read_as_people_write_it(kind, words, record, expected):
     assert data(kind, words, record=record) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "bound", "expected"),
+    [
+        *((words, "above 1200 EUR", True) for words in ("1.234,50 EUR", "€2.500,00", "1 234,50 EUR", "€ 1 250")),
+        *((words, "above 1200", True) for words in ("1.234.567", "CHF 1'234.50", "₹1,23,456", "1\u202f234")),
+        ("2 500 mg tablets", "above 1200", False),
+        ("5 lb 12 oz", "below 2500 g", False),
+        ("7 lb 8 oz", "above 7 lb", True),
+        ("5 ft 10 in", "above 170 cm", True),
+        ("1 year and 6 months", "longer than 12 months", True),
+        ("17 months", "at least 1 year and 6 months", False),
+        ("18 months", "at least 1 year and 6 months", True),
+        ("2 hours 30 minutes", "more than 2 hours", True),
+        ("2 weeks, 3 days a week", "more than 2 weeks", False),
+        ("1½ years", "more than 17 months", True),
+    ],
+)
+def test_a_threshold_is_tested_on_the_whole_figure(words, bound, expected):
+    [threshold] = Threshold.of(f"It is {bound}.")
+    assert threshold.is_met(next(figures(words))) is expected
+
+
+@pytest.mark.parametrize(
+    ("words", "has_comma", "is_doubted"),
+    [("ten business days", None, True), ("€2.500", None, True), ("€2.500", True, False), ("$75.00 CR", None, True)],
+)
+def test_a_figure_that_may_mean_something_else_is_doubted(words, has_comma, is_doubted):
+    assert bool(next(figures(words, has_comma)).doubt) is is_doubted
+
+
+def test_a_comparison_that_leaves_the_decision_open_is_named():
+    either = rule("{any: [{crp: {gt: 2}}, {term: {gt: 2 years}}]}")
+    assert [one.id for one in undecided(either, {"crp": data("number", "<5 mg/L")})] == ["crp"]
+    assert not [*undecided(either, {"crp": data("number", "<5 mg/L"), "term": data("duration", "3 years")})]

@@ -49,10 +49,10 @@ class Calculator:
     def __init__(self, reader: SpanExtractor, selector: Selector, prompt: Prompt) -> None:
         self.calibrator, self._means = Calibrator.load(CALIBRATION), Means(reader, selector, prompt, self._score)
 
-    def revised(self, task: Task, read: Result) -> Result:
+    def revised(self, task: Task, read: Result, *, is_settled: bool) -> Result:
         """What the reader has `read`, or else a calculation."""
         stated, usage = read
-        if problem := self.problem(task, stated):
+        if not is_settled and (problem := self.problem(task, stated)):
             stated, usage = _finding(task[0], problem, self.weighed(problem), stated), usage + problem.usage
         rival = None if stated.reasoning or len(stated.quoted) != 1 else self._other_reading(task, stated.quoted[0])
         return stated.contested(rival) if rival else stated, usage

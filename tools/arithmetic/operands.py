@@ -165,7 +165,7 @@ class Operands:
                 for end, value in zip(digits, sorted((data["min"], data["max"]), reverse=is_falling), strict=True):
                     yield replace(self._operand(unit, end), value=value, measure=data["unit"], whole=read.span)
             else:
-                doubt = f"{' '.join(read.span.of(text).split())} is no exact figure." if "min" in data else None
+                doubt = f"{' '.join(read.span.of(text).split())} is no exact figure." if "min" in data else read.doubt
                 yield replace(self._operand(unit, read.span), value=data["value"], measure=data["unit"], doubt=doubt)
 
     def _dates(self, unit: int) -> Iterator[Operand]:

@@ -7,6 +7,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from quoth.checklists.brief import Part
+from quoth.documents.spans import Span
+from quoth.documents.units import converted, is_unit
 from quoth.retrievers.record import Hit
 from quoth.retrievers.terms import content_terms
 from quoth.tools.calibration import log_odds
@@ -20,6 +22,7 @@ from quoth.tools.judge.verifier import Chances
 from quoth.tools.quantities.durations import between, durations, ends, period
 from quoth.tools.quantities.figures import Quantity, figures
 from quoth.tools.quantities.thresholds import Threshold
+from quoth.tools.quantities.values import Conventions, column_unit
 
 _SEARCHED, _WEIGHED, _LABEL_LENGTH = 60, 12, 40
 # In log odds. Of two figures that the models accept, one that trails by more is about something else.
@@ -120,6 +123,8 @@ def _contradicts(inquiry: Inquiry, threshold: Threshold, other: Candidate, best:
 
 def _doubt(inquiry: Inquiry, threshold: Threshold, best: Candidate, unmet: Sequence[Candidate]) -> str | None:
     own, found, sentence = threshold.bound, best.quantity, inquiry.premises.passage(best.units)
+    if found.doubt != own.doubt:
+        return found.doubt or f"Of {own.words}: {own.doubt}"
     if threshold.is_length and threshold.is_minimum:
         adds_up = best in unmet and sum({one.quantity.most for one in unmet}) >= own.least
         return "Several shorter periods might add up to enough." if adds_up else None
@@ -139,8 +144,8 @@ def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candida
     if subject is not part:
         given.sort(key=lambda one: -len(content_terms(subject.text) & _label(inquiry, one)))
     found = given[:_WEIGHED]
-    if inquiry.fits and len(given) == len(found):
-        # Every figure in the record is weighed.
+    if inquiry.fits and not any(content_terms(subject.text) & _label(inquiry, one) for one in given[_WEIGHED:]):
+        # Every figure that may be meant is weighed.
         inquiry.premises.read.update(inquiry.selection.units)
     found += _spread(inquiry, hits[: _SEARCHED // 3], part) if threshold.is_length else []
     pairs = [(_premise(inquiry, one), threshold.stating(one.quantity)) for one in found]
@@ -165,10 +170,23 @@ def _premise(inquiry: Inquiry, one: Candidate) -> str:
 
 def _given(inquiry: Inquiry, hits: Sequence[Hit], threshold: Threshold) -> Iterator[Candidate]:
     timeline, window = inquiry.index.timeline, inquiry.selection.period
+    has_comma = Conventions.of(inquiry.query.texts).has_decimal_comma
     for hit in hits:
         text, written = inquiry.premises.prose(hit.unit), timeline.written(hit.unit) or (window and window.last)
-        found = durations(text, timeline.orders, written) if threshold.is_length else figures(text)
-        yield from (Candidate(hit, (hit.unit,), one) for one in found if threshold.admits(one))
+        found = durations(text, timeline.orders, written) if threshold.is_length else figures(text, has_comma)
+        in_units = (_with_unit(inquiry, hit.unit, one) if threshold.bound.unit else one for one in found)
+        yield from (Candidate(hit, (hit.unit,), one) for one in in_units if threshold.admits(one))
+
+
+def _with_unit(inquiry: Inquiry, row: int, found: Quantity) -> Quantity:
+    """A table may give it in a column of its own, or in the header."""
+    document, span = inquiry.index.units[row]
+    text = inquiry.index.texts[document]
+    start = -1 if found.unit else text.find(found.figure, *span)
+    unit = column_unit(text, Span(start, start + len(found.figure))) if start >= 0 else None
+    if not unit or not is_unit(unit) or converted(1, unit, "day"):
+        return found
+    return found._replace(unit=unit, note=f"The table's unit is {unit}.")
 
 
 def _spread(inquiry: Inquiry, hits: Sequence[Hit], part: Part) -> Iterator[Candidate]:

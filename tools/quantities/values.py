@@ -19,12 +19,11 @@ from quoth.tools.quantities.figures import DAYS, Quantity, figures
 _REACH = 24
 _OTHER_UNIT = re.compile(r" ?([^\W\d]{1,8}(?:/[^\W\d]{1,6}2?)+|bpm|(?:beats|breaths) per minute)\b")
 _FRACTION = re.compile(r"(?<![\d/.])(?:(\d{1,3})[ -])?([1-7])/([248])(?![\d/])")
-_AND = re.compile(r",? (?:and )?")
 _RATE = re.compile(r"(?: (?:per|an?|each|every) |/)(day|week|wk|month|mo|quarter|year|yr|hour|hr)\b", re.IGNORECASE)
 _RELATIVE = re.compile(
     r"\b(?:day|week|month|year|anniversary)s? (?:\w+ )?(?:before|after|from|of|following|prior to) $", re.IGNORECASE
 )
-_AFTER_FIGURE = re.compile(r" ?(?:CR|DR)\b|['’′]\d|[½¼¾]|/\d| \d+/\d| \d+ ?in\b")
+_AFTER_FIGURE = re.compile(r"/\d| \d+/\d| \d+ ?in\b")
 _THEN = re.compile(r"\b(?:then|followed by|thereafter|(?:increas|reduc|decreas|taper|ris)\w* to)\b", re.IGNORECASE)
 _LOSSES = {("(", ")", sign) for sign in "$£€"}
 _DOLLARS = {
@@ -54,7 +53,7 @@ class Conventions:
     """How a record writes dates and numbers. `orders` has the values of `day_first` that it allows."""
 
     orders: tuple[bool, ...] = (False, True)
-    has_decimal_comma: bool = False
+    has_decimal_comma: bool | None = None
 
     @classmethod
     def of(cls, texts: Sequence[str], date_order: str = "auto") -> "Conventions":
@@ -64,7 +63,7 @@ class Conventions:
             )
             for sign, group in ((",", r"\."), (r"\.", ","))
         )
-        return cls(orders(texts, date_order), commas > points)
+        return cls(orders(texts, date_order), None if commas == points else commas > points)
 
 
 def value_at(kind: ValueType, text: str, span: Span, conventions: Conventions, unit: str | None = None) -> Value | None:
@@ -76,18 +75,12 @@ def value_at(kind: ValueType, text: str, span: Span, conventions: Conventions, u
     if kind == "date":
         day = _date(near, span.shifted(-start), conventions)
         return day and day._replace(span=day.span.shifted(start))
-    near = near.translate(str.maketrans(",.", ".,")) if conventions.has_decimal_comma else near
     near = _FRACTION.sub(_as_decimal, near)
-    found = [(figure, figure.span.stripped(near).shifted(start)) for figure in figures(near)]
-    for (figure, place), following in zip(found, [*found[1:], None], strict=False):
+    for figure in figures(near, conventions.has_decimal_comma):
+        place = figure.span.stripped(near).shifted(start)
         if place.overlaps(span) and (kind == "number" or figure.written):
-            if (
-                following
-                and _AND.fullmatch(text, place.end, following[1].start)
-                and (whole := _compound(figure, following[0]))
-            ):
-                figure, place = whole, Span(place.start, following[1].end)
-            return _duration(figure, place) if kind == "duration" else _number(figure, text, place, unit)
+            value = _duration(figure, place) if kind == "duration" else _number(figure, text, place, unit)
+            return value._replace(doubt=value.doubt or figure.doubt)
     return None
 
 
@@ -130,17 +123,6 @@ def _as_decimal(fraction: re.Match[str]) -> str:
     return written if float(written) == value else fraction[0]
 
 
-def _compound(larger: Quantity, smaller: Quantity) -> Quantity | None:
-    """ "1 year and 6 months", or "7 lb 8 oz", in the smaller unit."""
-    if larger.unit == smaller.unit == DAYS:
-        size = 1.0 if larger.written + smaller.written in ("ym", "wd") else None
-    else:
-        is_pair = larger.unit and smaller.unit and larger.unit != smaller.unit
-        size = units.converted(1, larger.unit, smaller.unit) if is_pair else None
-    total = size and larger.least * size + smaller.least
-    return smaller._replace(least=total, most=total) if total and size and size >= 1 and not larger.is_bound else None
-
-
 def _date(text: str, span: Span, conventions: Conventions) -> Value | None:
     readings = [
         [one for one in dates(text, order) if one.span.overlaps(span) and one.year and one.day]
@@ -175,7 +157,7 @@ def _number(figure: Quantity, text: str, place: Span, wanted: str | None) -> Val
             if is_measure
             else None
         )
-        unit, factor = (written[0] if written else figure.unit) or _column_unit(text, place), 1
+        unit, factor = (written[0] if written else figure.unit) or column_unit(text, place), 1
     if unit == "USD" and (country := re.search(r"\b([A-Z]{1,3}) ?\$?\Z", text[max(place.start - 5, 0) : place.start])):
         unit = _DOLLARS.get(country[1], country[1] if country[1] in _DOLLARS.values() else unit)
     return Value(place, *in_unit(_entry(figure, unit, factor), wanted, place.of(text)))
@@ -193,7 +175,7 @@ def in_unit(entry: dict[str, Any], wanted: str | None, words: str) -> tuple[dict
     return entry | changed | {"unit": wanted}, None
 
 
-def _column_unit(text: str, place: Span) -> str | None:
+def column_unit(text: str, place: Span) -> str | None:
     """From the row's column of units, or from brackets in the name of the cell's own column."""
     row = structure(text).row_at(place.start)
     for name, cell in zip(row.table.columns, row.cells, strict=True) if row and row.is_named else ():

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from quoth.documents.spans import Span
-from quoth.documents.structure import structure
+from quoth.documents.structure import Row, structure
 from quoth.documents.windows import Passage
 from quoth.retrievers.terms import content_terms
 from quoth.tools import questions
@@ -67,12 +67,13 @@ def _without_headings(finding: Finding, query: Query) -> Finding:
 
 
 def _whole_column(finding: Finding, query: Query) -> list[Passage]:
-    """The cells of the column that the question asks for, if the reader has listed the table's header."""
+    """The cells of the column that the question asks for, if the reader has listed its header or other cells."""
     subject = content_terms(questions.focus(query.question))
     for document, span in finding.quoted:
         row = structure(query.texts[document]).row_at(span.start)
-        names = row.table.columns if row and row in row.table.head else []
-        if row and (places := [place for place, name in enumerate(names) if set() < content_terms(name) <= subject]):
+        names = row.table.columns if row else []
+        places = [place for place, name in enumerate(names) if set() < content_terms(name) <= subject]
+        if row and places and (row in row.table.head or _strays(finding, row, span, places[0])):
             cells = (one.cells[places[0]] for one in row.table.rows if one.is_named)
             return [
                 Passage(document, cell)
@@ -80,6 +81,12 @@ def _whole_column(finding: Finding, query: Query) -> list[Passage]:
                 if cell.end > cell.start and not query.focus(document).bars(cell)
             ]
     return []
+
+
+def _strays(finding: Finding, row: Row, span: Span, column: int) -> bool:
+    """After a few of a column's cells, T5 goes on along the row."""
+    own = [one.cells[column] for one in row.table.rows if one.is_named]
+    return not any(map(span.overlaps, own)) and any(cell.holds(one.span) for one in finding.quoted for cell in own)
 
 
 def _clauses(query: Query) -> list[Passage]:

@@ -9,10 +9,12 @@ from quoth.documents.dates import dates
 from quoth.documents.sentences import BULLET
 from quoth.documents.spans import Span
 from quoth.documents.structure import Field, Structure, structure
+from quoth.documents.structure.ticks import BOX
 from quoth.documents.windows import Passage
 from quoth.models.encoder import Encoder
 from quoth.retrievers.terms import content_terms, stem
 from quoth.tools.findings import LEFT_BLANK, Finding
+from quoth.tools.quantities.values import holds_value
 from quoth.tools.questions import expected_number
 from quoth.tools.reader.candidates import key
 from quoth.tools.reader.owners import PATIENT, PREMISES, PROVIDER, Owner, above, named_owner, owner_of, section_of
@@ -38,6 +40,7 @@ _TITLES = content_terms("mr mrs ms miss dr")
 _UNSURE = 0.4
 # After a date, brackets give an age.
 _ASIDE = re.compile(r"(?<=\d\d) \(\d[^()]*\)$")
+_GAP = re.compile(r"\s*\n\s*")
 _LONGEST_VALUE, _MOST_FIELDS = 12, 400
 # More fields with one label are the entries of a list.
 _MOST_TWINS = 3
@@ -73,16 +76,24 @@ class _Labelled(NamedTuple):
 
 
 def from_label(query: Query, passages: Sequence[Passage]) -> Finding | None:
+    if re.match(r"(?i)\W*how (?:many|much)\b", query.question):
+        return _agreed(query, [cell]) if (cell := _named_figure(query, passages)) else None
     if (
         query.type != "spans"
         or not _asks_for_one(query)
         or not re.match(r"(?i)\W*(?:what|who|when|which)\b", query.question)
     ):
         return None
-    asked, fields = _Meaning.of(query.question).terms, _exact(_fields(query, passages))
-    cells = [Passage(number, cell) for number in _documents(passages) for cell in _cells(query, number, asked)]
+    fields, cells = _exact(_fields(query, passages)), [*_cells(query, passages)]
     values = [_value(query, one) for one in fields if _is_filled(query, one)]
     return _agreed(query, [place for place in (*cells, *values) if place.is_within(passages)])
+
+
+def _named_figure(query: Query, passages: Sequence[Passage]) -> Passage | None:
+    """The one cell whose row and column say all that the question does."""
+    cells = [*_cells(query, passages)] if _asks_for_one(query) else []
+    is_figure = len(cells) == 1 and cells[0].is_within(passages) and holds_value("number", cells[0].of(query.texts))
+    return cells[0] if is_figure else None
 
 
 def by_meaning(
@@ -217,12 +228,14 @@ def _agree(one: str, other: str) -> bool:
     return own <= words or words <= own or (len(days) == 1 and days == others)
 
 
-def _cells(query: Query, document: int, asked: frozenset[str]) -> Iterator[Span]:
-    text = query.texts[document]
-    for cell in query.focus(document).cells:
-        if row := structure(text).row_at(cell.start):
-            said = _Meaning.of(" ".join([*row.table.columns, *row.texts])).terms | content_terms(row.span.of(text))
-            yield from [cell] * (asked <= said)
+def _cells(query: Query, passages: Sequence[Passage]) -> Iterator[Passage]:
+    asked = _Meaning.of(query.question).terms
+    for document in _documents(passages):
+        text = query.texts[document]
+        for cell in query.focus(document).cells:
+            if row := structure(text).row_at(cell.start):
+                named = _Meaning.of(" ".join([*row.table.columns, *row.texts])).terms
+                yield from [Passage(document, cell)] * (asked <= named | content_terms(row.span.of(text)))
 
 
 def _value(query: Query, one: _Labelled) -> Passage:
@@ -234,15 +247,18 @@ def _value(query: Query, one: _Labelled) -> Passage:
 def _is_blank(query: Query, one: _Labelled, read: Finding) -> bool:
     """And no heading of what follows it."""
     text, field = query.texts[one.document], one.field
-    if field.values or field.ticks:
+    if field.values or field.ticks or _heads_a_list(text, field):
         return False
     following = (
         re.compile(r"\n(?=[^\n])").match(text, field.span.end) if field.span.of(text).rstrip().endswith(":") else None
     )
     after = following and structure(text).field_at(following.end())
-    return not following or bool(
-        after and not read.reasoning and not re.match(rf"\s|{BULLET}", text[following.end() :][:9])
-    )
+    return not following or bool(after and not read.reasoning and not text[following.end()].isspace())
+
+
+def _heads_a_list(text: str, field: Field) -> bool:
+    gap = _GAP.match(text, field.span.end)
+    return bool(gap and (BOX.match(text, gap.end()) or re.match(BULLET, text[gap.end() :][:9])))
 
 
 def _is_filled(query: Query, one: _Labelled) -> bool:

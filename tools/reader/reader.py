@@ -138,11 +138,13 @@ class Reader:
             for (_, passages), finding in zip(opened, known, strict=True)
         ]
         with ContextThreadPoolExecutor(_AT_ONCE) as pool:
-            revised = list(pool.map(self._revised, tasks, found))
+            revised = list(pool.map(self._revised, tasks, found, known))
         return [(_finished(extractor, task, one), usage) for task, (one, usage) in zip(opened, revised, strict=True)]
 
-    def _revised(self, task: Task, read: Result) -> Result:
-        finding, usage = self.calculator.revised(task, (as_laid_out(read[0], task[0]), read[1]))
+    def _revised(self, task: Task, read: Result, known: Finding | None) -> Result:
+        """A field called "Total", or a column called "Current", leaves nothing to work out."""
+        laid_out = as_laid_out(read[0], task[0]), read[1]
+        finding, usage = self.calculator.revised(task, laid_out, is_settled=bool(known and not known.flags))
         return by_meaning(*task, finding, self.selector.encoder), usage
 
 
