@@ -209,3 +209,12 @@ def test_the_csv_says_whose_each_answer_is_and_holds_no_escape(start):
     text = api.get(f"{path}/report", params={"format": "csv"}).text
     assert [row["origin"] for row in csv.DictReader(text.splitlines())] == ["person", "rule", "model"]
     assert not set(text) & set("\x1b\x07\u202e")
+
+
+def test_a_corrected_number_is_read_as_data_and_decides_the_rule(client, write):
+    rules = "name: lease\nquestions: [{id: fee, text: 'What is the fee?', type: number}]\ndecision: {fee: {gt: 300}}"
+    path = added(api := client(None, checklists=[write("lease.yaml", rules)]), "Tenant: Ann Lee\nFee: 250 euros")
+    assert settled(api, path)["decision"] == "not_met"
+    assert api.put(f"{path}/answers/fee", json={"values": ["plenty"]}).status_code == 400
+    review = api.put(f"{path}/answers/fee", json={"values": ["1.250,00 EUR"]}).json()["review"]
+    assert (review["answers"][0]["data"], review["decision"]) == ([{"value": 1250, "unit": "EUR"}], "met")

@@ -23,7 +23,7 @@ _GROUPED = (
 )
 _NUMBER = (
     rf"(?:(?<![\w)%])[-−])?(?:{_GROUPED}|"
-    r"\d+(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)"
+    r"\d(?:\.\d+)?e[-+]\d\d?\b|\d+(?:\.\d+|,\d\d?(?![\d,]))?|\.\d+)"
     r"(?!\d|[:.]\d|st\b|nd\b|rd\b|th\b)"
     rf"|(?:{_WORD})\b(?:[ -](?:{_WORD}|(?:{_SCALE})(?: and(?= (?:{_WORD})))?)\b)*"
     rf"|an?(?= (?:{UNIT}|hour|{_SCALE}))|half(?= of\b| the\b)"
@@ -51,7 +51,7 @@ _AFTER = rf"\+| (?:or|and) (?:{_MORE}|above|over|{_LESS}|below|under)\b(?! than)
 _AGAIN = r"(?: ?\([$€£]?\d[\d,.]*%?\))?"
 _FIGURE = re.compile(
     rf"(?:(?<!\w)(?:{_BOUND}) ?)?(?P<figure>(?P<money>(?:{_MONEY}) ?)?"
-    rf"(?:(?<![\w.,:])(?<![a-z]-)|(?<=\bx)|(?<=USD|EUR|GBP))"
+    rf"(?:(?<![\w.,:])(?<![a-z]-)(?<!#DIV/)|(?<=\bx)|(?<=USD|EUR|GBP))"
     rf"(?:(?P<low>{_NUMBER})%?(?: to | or |(?<=[\d%]) ?[-–] ?|(?(between) and |(?!)))(?:{_MONEY})?)?"
     rf"(?P<number>{_NUMBER})(?P<half> and a half| ?½)?{_AGAIN}(?: ?(?P<scale>{_SCALE}|(?(money)(?:k|m|bn)|(?!)))\b)?"
     rf"(?P<inner>{_AFTER})?"
@@ -62,6 +62,7 @@ _FIGURE = re.compile(
 )
 _TOP_OF_SCALE = re.compile(r"(?<=\d/)(?:5|10|100)\b|(?<= out of )")
 _TINY = 1e-9
+_NARROW = str.maketrans("０１２３４５６７８９．％－", "0123456789.%-")
 # How many of the second make one of the first, where the two are written as one quantity.
 _PARTS = {
     (larger, smaller): count
@@ -107,6 +108,7 @@ def figures(sentence: str, has_decimal_comma: bool | None = None) -> Iterator[Qu
 
     `has_decimal_comma` says how the record writes its other figures, if it shows that.
     """
+    sentence = sentence.translate(_NARROW)
     days = [found.span for found in dates(sentence, False) if found.month and (found.year or found.day)]
     matches = [
         match
@@ -203,6 +205,8 @@ def _value(number: str, has_decimal_comma: bool | None) -> float:
 
 def _in_digits(number: str, has_decimal_comma: bool | None) -> float:
     """Only a number such as 1.234 or 1,234 does not show which sign is its decimal one."""
+    if "e" in number.lower():
+        return float(number)
     last = max(number.rfind("."), number.rfind(","))
     if _ONE_GROUP.fullmatch(number):
         is_decimal = (number[last] == ",") == bool(has_decimal_comma)
