@@ -27,7 +27,7 @@ CALLS, ROUNDS = 50, 15
 def rivals(question: str, document: str) -> tuple[Callable[[], object], Callable[[], object]]:
     model = FakeListChatModel(responses=[REPLIES[question]])
     bare = ChatPromptTemplate([("human", "{document}\n\n{question}")]) | model | StrOutputParser()
-    qa, asked = Quoth(model), {"question": question, "document": document}
+    qa, asked = Quoth(model, check_answers=False), {"question": question, "document": document}
     assert qa.invoke(asked).evidence[0].origin == "quoted"
     return lambda: qa.invoke(asked), lambda: bare.invoke(asked)
 

@@ -3,6 +3,7 @@
 Usage: python benchmarks/throughput.py MULTISPANQA.json [QUESTIONS]
 
 The ideal is 80 questions a second. The provider replies with the labels, from this process, on the same cores.
+The embedded models do not check them, since that alone would set the rate.
 """
 
 import asyncio
@@ -43,6 +44,7 @@ async def measure(arguments: list[str], folder: str, rows: list[dict[str, Any]])
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         command = [sys.executable, "-m", "quoth.cli", *arguments, "--llm", "openai:m", "--base-url", url]
         variables = os.environ | {"QUOTH_CONCURRENCY": str(CONCURRENCY), "QUOTH_CACHE_DIR": folder}
+        variables["QUOTH_CHECK_ANSWERS"] = "false"
         began = time.perf_counter()
         await asyncio.to_thread(subprocess.run, command, cwd=folder, env=variables, capture_output=True, check=True)
         whole = time.perf_counter() - began

@@ -35,7 +35,8 @@ class Checks:
         return bool(job.route.value_type or self._window(job) or self._may_be_amended(job) or any(_doubts(job)))
 
     def check_evidence(self, job: Job) -> Job:
-        job = self._verification.verified(job) if job.route.strategy != "reader" else job
+        if job.route.strategy != "reader" and self._judge.settings.check_answers:
+            job = self._verification.verified(job)
         if not job.finding.values:
             return job
         job = typed(job, self._judge.settings.date_order)

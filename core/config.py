@@ -105,6 +105,7 @@ class Settings(BaseModel):
     reader: str = Field(default=DEFAULT_READER, min_length=1)
     learned: Path | None = None
     precision: float | None = Field(default=None, ge=0, lt=1)
+    check_answers: bool = True
     cascade: bool = False
     cascade_confidence: float = Field(default=0.9, ge=0, le=1)
     judge: str | None = Field(default=None, min_length=1)

@@ -79,3 +79,8 @@ FORM = "Request form\nPatient name: Ann Lee\nMember ID: 4471\nFax: ______\nStart
 def test_a_forms_own_field_overrules_the_model(scripted, question, reply, values, is_marked):
     answer = ask(scripted, reply, question, FORM)
     assert (answer.values, bool(doubt(answer, 0.6))) == (values, is_marked)
+
+
+def test_with_the_check_off_no_embedded_model_is_needed(scripted):
+    answer = ask(scripted, "1. Ann Lee\n2. Cy Fox", "Who signed?", LEASE, check_answers=False, reader="none")
+    assert (answer.values, answer.confidence) == (["Ann Lee"], None)
