@@ -129,8 +129,9 @@ class Settings(BaseModel):
     @property
     def pinned_prompts(self) -> dict[str, str]:
         """`prompt_versions`, with the versions that other settings stand for."""
-        implied = dict.fromkeys(("few_shot", "feedback"), "conversation") if self.example_format != "fields" else {}
-        return implied | self.prompt_versions | ({"feedback": self.feedback_set} if self.feedback_set != "all" else {})
+        implied = {"few_shot": "conversation", "feedback": "conversation2"} if self.example_format != "fields" else {}
+        one_set = {"feedback": f"{self.feedback_set}2"} if self.feedback_set != "all" else {}
+        return implied | self.prompt_versions | one_set
 
     @property
     def min_judged_confidence(self) -> float:

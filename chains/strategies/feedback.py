@@ -1,7 +1,7 @@
 """Feedback few-shot (FBPrompt; Huang, Zhou, Xiao and Cheng, arXiv 2306.04508), and its ablations.
 
-Each demonstration is followed by what T5 got right, got wrong and missed on it. Unlike in the paper, that
-is computed once for each example, and verdicts and choices may be demonstrated as well as spans.
+Each demonstration shows what T5 got right, got wrong and missed on it. Unlike in the paper, that is computed once for
+each example and stands before its answer, and verdicts and choices may be demonstrated as well as spans.
 """
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -31,4 +31,4 @@ def build(kit: Toolkit) -> Runnable[Job, Job]:
 
 
 def _on_one_line(values: list[str]) -> str:
-    return "; ".join(" ".join(value.split()) for value in values) or "none"
+    return "; ".join(" ".join(value.split()) for value in values) or "-"

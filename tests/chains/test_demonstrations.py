@@ -23,8 +23,8 @@ def test_feedback_shows_the_real_readers_three_sets(scripted):
     model = scripted("1. Warfarin")
     labelled = example("Which drugs were stopped?", answers=["aspirin", "insulin"])
     answer = Quoth(model, examples=[labelled]).invoke(ASKED)
-    assert "Correct: aspirin\nIncorrect: heparin\nMissed: insulin" in model.prompts[0]
-    assert (answer.strategy, answer.prompt, answer.values) == ("feedback", "feedback@v1", ["Warfarin"])
+    assert "Correct: aspirin\nIncorrect: heparin\nMissed: insulin\n\nThe right reply:\n1. " in model.prompts[0]
+    assert (answer.strategy, answer.prompt, answer.values) == ("feedback", "feedback@v2", ["Warfarin"])
 
 
 def test_a_question_is_not_its_own_example_and_the_answer_names_what_ran(scripted):
@@ -79,7 +79,7 @@ def test_the_conversation_format_has_no_fields_and_shows_the_title(scripted, str
     model = scripted("1. Warfarin")
     labelled = [example("Which {pills}?", title="Ward 3")]
     answer = Quoth(model, examples=labelled, strategy=strategy, example_format="conversation").invoke(ASKED)
-    assert (answer.prompt, answer.values) == (f"{strategy}@conversation", ["Warfarin"])
+    assert (answer.prompt.removesuffix("2"), answer.values) == (f"{strategy}@conversation", ["Warfarin"])
     assert "Question:" not in model.prompts[0]
     assert all(part in model.prompts[0] for part in ("Title: Ward 3", '"Which {pills}?"', "1. Aspirin"))
 
@@ -109,7 +109,7 @@ def test_without_its_clue_a_question_fails(scripted):
 )
 def test_feedback_with_one_set_only(scripted, name, line):
     model = scripted("1. Di")
-    assert Quoth(model, examples=SIGNED, feedback_set=name).invoke(WHO).prompt == f"feedback@{name}"
+    assert Quoth(model, examples=SIGNED, feedback_set=name).invoke(WHO).prompt == f"feedback@{name}2"
     assert [own for own in model.prompts[0].split("\n") if own.startswith(("Correct", "Incorrect", "Missed"))] == [line]
 
 
@@ -118,10 +118,10 @@ def test_random_feedback_is_seeded_and_needs_no_reader(scripted):
     for seed in (0, 0, 1, 2, 3):
         answer = Quoth(model, examples=SIGNED, feedback_source="random", seed=seed, reader="none").invoke(WHO)
     assert (answer.prompt, model.prompts[0] == model.prompts[1], len(set(model.prompts)) > 2) == (
-        "feedback@v1+random",
+        "feedback@v2+random",
         True,
         True,
     )
     for prompt in model.prompts:
         wrong = prompt.partition("Incorrect: ")[2].partition("\n")[0]
-        assert all(span == "none" or span in SIGNED[0]["document"] for span in wrong.split("; "))
+        assert all(span == "-" or span in SIGNED[0]["document"] for span in wrong.split("; "))
