@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 import quoth
 from quoth.chains.quoth import Quoth
+from quoth.chains.router import WITH_EXAMPLES
 from quoth.config import Settings
 from quoth.errors import without_passwords
 from quoth.evals.samples import Task
@@ -80,7 +81,7 @@ class Manifest(BaseModel):
             one |= manifest.model_dump(include=set(shown)) | {"the setting seed": manifest.settings.get("seed")}
         yield from _differing(*settings)
         # A prompt that the run's version did not have is no change.
-        if not self.prompts.items() <= now.prompts.items():
+        if any(now.prompts.get(label) != words and self._may_use(label) for label, words in self.prompts.items()):
             yield "the prompts changed"
         hashed = {
             "data_sha256": "data file",
@@ -89,6 +90,11 @@ class Manifest(BaseModel):
             "learned": "learned folder",
         }
         yield from (f"the {what} changed" for name, what in hashed.items() if getattr(self, name) != getattr(now, name))
+
+    def _may_use(self, prompt: str) -> bool:
+        name, strategy = prompt.partition("@")[0], self.settings.get("strategy")
+        is_routed = self.checklist or strategy in (name, "auto", "vote")
+        return name not in WITH_EXAMPLES or bool(self.examples and is_routed)
 
 
 def _differing(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
