@@ -107,6 +107,8 @@ def test_a_comparison_that_could_never_be_made_names_its_field(text, message):
         ("number", "1.12E+01", "", {"value": 11.2, "unit": None}),
         ("number", "２．５ mg", "", {"value": 2.5, "unit": "mg"}),
         ("number", "#DIV/0!", "", None),
+        ("number", "3 kg 200 g", "", {"value": 3200, "unit": "g"}),
+        ("number", "1 m 75 cm", "", {"value": 175, "unit": "cm"}),
         ("number", "5 ft 10 in", "", {"value": 70, "unit": "in"}),
         ("number", "100.4 F", "", {"value": 100.4, "unit": "°F"}),
         ("number", "1.234,50 EUR", "Balance: $75.00", {"value": 1234.5, "unit": "EUR"}),

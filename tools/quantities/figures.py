@@ -70,6 +70,10 @@ _PARTS = {
         ("year yr", "month mo", 1),
         ("week wk", "day", 1),
         ("hour hr", "minute min", 1),
+        ("kg kilogram", "g gram", 1000),
+        ("km kilometre kilometer", "m metre meter", 1000),
+        ("m metre meter", "cm centimetre centimeter", 100),
+        ("l litre liter", "ml millilitre milliliter", 1000),
         ("lb pound", "oz ounce", 16),
         ("ft feet", "in inch inche", 12),
     )
