@@ -75,7 +75,7 @@ class ChatSteps:
     ) -> None:
         self._model, self._prompt, self._context = model, prompt, context
         self._own_answer, self._form = own_answer, Form(reasons_first, extracts, one_value)
-        self._reasons_first, self._practises, self._fields = reasons_first, practises, fields or {}
+        self._practises, self._fields = practises, fields or {}
 
     def chain(self, name: str) -> Runnable[Job, Job]:
         gather = Step[Job, Job](self.gather_passages)
@@ -149,7 +149,7 @@ class ChatSteps:
             (job.grounds or _grounds(job)).holds,
             question=job.request.question,
             choices=job.request.choices,
-            reasons_first=self._reasons_first,
+            reasons_first=self._form.reasons,
             cut_off=reply.cut_off,
             one_value=self._form.one_value,
         )

@@ -20,7 +20,9 @@ def build(kit: Toolkit) -> Runnable[Job, Job]:
 
 def _wants_one_value(job: Job) -> bool:
     """In prose, a question in the singular often has several answers."""
-    if job.route.type != "spans" or job.route.value_type or job.half:
-        return bool(job.route.value_type)
+    if job.route.value_type:
+        return True
+    if job.route.type != "spans" or job.half:
+        return False
     is_form = any(structure(text).is_form for text in job.request.texts)
     return is_form and expected_number(job.request.question) != "several"

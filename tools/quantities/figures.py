@@ -84,7 +84,6 @@ _AND = re.compile(r",? (?:and )?")
 _IS_RATE = re.compile(r" (?:an?|per|each|every) ")
 _ONE_GROUP = re.compile(r"[-−]?[1-9]\d{0,2}[.,]\d{3}")
 _GOES_ON = re.compile(r" ?(?:CR|DR)\b|['’′] ?\d|[¼¾]| \d/\d\b(?!/)")
-BUSINESS_DAYS = "These are business days, and not calendar days."
 
 
 class Quantity(NamedTuple):
@@ -177,7 +176,7 @@ def _quantity(match: re.Match[str], has_decimal_comma: bool | None) -> Quantity:
 
 def _doubt(match: re.Match[str], unit: str, has_decimal_comma: bool | None) -> str | None:
     if match["time"] and re.search(r"(?i)(?:business|working|work|trading|banking|court) days?\b", match["figure"]):
-        return BUSINESS_DAYS
+        return "These are business days, and not calendar days."
     if unit == "EUR" and has_decimal_comma is None and "." in match["number"] and _ONE_GROUP.fullmatch(match["number"]):
         return f"The point in {match['number']} could part thousands or decimals."
     return "The figure goes on, and the rest may change it." if _GOES_ON.match(match.string, match.end()) else None
