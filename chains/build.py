@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from langchain_core.runnables import Runnable
 
 from quoth.answers import Answer
-from quoth.chains import retrieval, running
+from quoth.chains import running
 from quoth.chains.checks import Checks
+from quoth.chains.collection.retrieval import Retrieval
 from quoth.chains.job import Job
 from quoth.chains.router import Router
 from quoth.chains.strategies import reader
@@ -17,7 +18,6 @@ from quoth.config import Settings
 from quoth.documents.examples import Example
 from quoth.errors import ConfigError
 from quoth.prompts import PromptLibrary
-from quoth.retrievers.index.index import Index
 from quoth.tools.judge.judge import Judge
 from quoth.tools.judge.learned import LABEL
 from quoth.tools.reader import Reader
@@ -73,15 +73,15 @@ class Components:
             return self.learned.name
         return self.judge.models if answer.type in ("verdict", "choice") else self.settings.reader
 
-    def steps(self, index: Index | None) -> list[Runnable[Job, Job]]:
+    def steps(self, retrieval: Retrieval) -> list[Runnable[Job, Job]]:
         """What lies between routing a question and building its answer."""
         local = reader.build(self.reader, self.judge.decide)
         strategies, bound, checks = {"reader": local}, None, Checks(self.judge)
-        steps: list[Runnable[Job, Job]] = [Step[Job, Job](retrieval.build(index, self.settings))]
+        steps: list[Runnable[Job, Job]] = [Step[Job, Job](retrieval.retrieve)]
         if self._kit:
             from quoth.chains.strategies import cascade, table
 
-            strategies, bound = table.build(local, self._kit), self._kit.context.bounded
+            strategies, bound = table.build(local, self._kit, self.judge), self._kit.context.bounded
             steps += [cascade.build(local, checks, self._weights, self.settings)] if self.settings.cascade else []
         return [*steps, running.build(strategies, bound, checks, self.settings.concurrency)]
 

@@ -30,11 +30,15 @@ class Checks:
     def apply_to(self, job: Job) -> bool:
         if job.error or job.route.type == "keyphrases":
             return False
+        if job.size:
+            return job.size != "summary" and self._may_be_amended(job)
         if job.route.strategy != "reader" or not job.finding.values:
             return job.route.strategy != "reader" and bool(job.passages)
         return bool(job.route.value_type or self._window(job) or self._may_be_amended(job) or any(_doubts(job)))
 
     def check_evidence(self, job: Job) -> Job:
+        if job.size:
+            return replace(job, finding=self._unless_amended(job))
         if job.route.strategy != "reader" and self._judge.settings.check_answers:
             job = self._verification.verified(job)
         if not job.finding.values:

@@ -1,11 +1,14 @@
 """One question on its way through the steps, and the Answer that it becomes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage
 
-from quoth.answers import Answer, Evidence, Origin, Status, Usage, Vote
+from quoth.answers import Answer, Evidence, Intent, Origin, Status, Usage, Vote
+from quoth.chains.collection.combining import combined
 from quoth.chains.request import Excerpt, Request
 from quoth.chains.router import Route
 from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, unread_parts
@@ -17,6 +20,8 @@ from quoth.tools.grounding import Grounds
 from quoth.tools.keyphrases.presence import Half
 from quoth.tools.reader.query import Query
 from quoth.wording import TOO_LONG
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -45,15 +50,33 @@ class Job:
     # For one of the two calls for keyphrases, with what replaces the template's own instructions.
     half: Half | None = None
     instructions: str | None = None
-    # The cascade has answered it, so no strategy runs.
+    # It has been answered, by the cascade or with a whole part of the text, so no strategy runs.
     is_done: bool = False
+    # That part, if it asks for one: the summary, a clause or the duties.
+    size: str | None = None
+    intent: Intent = "question"
+    # It is put to a collection, and there to the document `source`, or to several, with a job in `parts` for each.
+    is_of_many: bool = False
+    source: str | None = None
+    parts: tuple["Job", ...] = ()
+    # Every part's answer is wanted, or which of them say yes.
+    is_every: bool = False
+    is_which: bool = False
+    # The question as that document would put it, and without the document, to search for.
+    asked: str | None = None
+    search: str | None = None
 
     @property
     def query(self) -> Query:
         request = self.request
         relevance = request.provenance.relevance if request.provenance else ()
         kind, value_type = self.route.type, self.route.value_type
-        return Query(request.question, request.texts, kind, request.choices, relevance, value_type, not request.type)
+        question = self.asked or request.question
+        return Query(question, request.texts, kind, request.choices, relevance, value_type, not request.type)
+
+    @property
+    def topic(self) -> str:
+        return replace(self.query, question=self.search).topic if self.search else self.query.topic
 
     @property
     def too_long(self) -> bool:
@@ -84,7 +107,24 @@ class Job:
         return replace(self, warnings=(*self.warnings, *warnings))
 
 
+def in_parts(step: Callable[[list[Job], list[T]], list[Job]]) -> Callable[[list[Job], list[T]], list[Job]]:
+    """`step`, for the parts of each job that has some. They share one batch."""
+
+    def spread(jobs: list[Job], configs: list[T]) -> list[Job]:
+        pairs = [(part, config) for job, config in zip(jobs, configs, strict=True) for part in job.parts or [job]]
+        done = iter(step([part for part, _ in pairs], [config for _, config in pairs]))
+        return [replace(job, parts=tuple(islice(done, len(job.parts)))) if job.parts else next(done) for job in jobs]
+
+    return spread
+
+
 def build_answer(job: Job) -> Answer:
+    whole = _answer(job)
+    parts = list(map(_answer, job.parts))
+    return combined(whole, parts, is_every=job.is_every, is_which=job.is_which) if parts else whole
+
+
+def _answer(job: Job) -> Answer:
     finding, reason, confidence = job.finding, job.finding.reason, job.finding.confidence
     has_read, provenance = bool(job.request.documents) and not job.error, job.request.provenance
     share = coverage(job.passages, job.request.texts) if has_read else 0.0
@@ -134,6 +174,8 @@ def build_answer(job: Job) -> Answer:
         usage=job.usage,
         flags=flags,
         votes=list(job.votes),
+        intent=job.intent,
+        source=job.source,
     )
 
 

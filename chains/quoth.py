@@ -18,6 +18,7 @@ from quoth.answers import Answer
 from quoth.chains.build import Components
 from quoth.chains.chat import tool
 from quoth.chains.chat.citations import Cited, cite
+from quoth.chains.collection.retrieval import Retrieval
 from quoth.chains.job import Job, build_answer
 from quoth.chains.request import QuestionInput, Request, check
 from quoth.chains.scheduler import Scheduler, in_order
@@ -26,6 +27,7 @@ from quoth.checklists import Checklist, load_checklist
 from quoth.checklists.models import as_checklist
 from quoth.config import load_settings
 from quoth.documents.examples import ExampleSource, load_examples
+from quoth.documents.pages import with_source
 from quoth.documents.records import Record, Source
 from quoth.errors import ConfigError, InputError, at
 from quoth.forks import PerProcess
@@ -94,7 +96,8 @@ class Quoth(Runnable[Question, Answer]):
         self.components = parts = Components(self.settings, llm, self.examples)
         self.prompts, self.learned = parts.prompts, parts.learned
         self.has_llm, self.model_name = parts.llm is not None, parts.model_name
-        self._steps = parts.steps(self._index)
+        self._retrieval = Retrieval(self._index, parts.selector, parts.router)
+        self._steps, self._route = parts.steps(self._retrieval), partial(_route, parts, self._retrieval)
         self._scheduler = PerProcess(partial(Scheduler, 2 * self.settings.concurrency))
         self._chain, self._cited = self._ending_in(build_answer), self._ending_in(cite)
         self._sourced = self._ending_in(_with_sources)
@@ -207,10 +210,8 @@ class Quoth(Runnable[Question, Answer]):
     def as_chat(self, *, filter: Conditions = None, documents: Sources = None) -> "Chat":
         """A Runnable from messages to a cited reply, which answers from `documents`, or else the index."""
         from quoth.chains.chat.conversation import Chat
-        from quoth.chains.chat.follow_up import FollowUps
 
-        follow_ups = FollowUps(self.components.llm, self.prompts["follow_up"], self.components.selector.encoder)
-        return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)), follow_ups)
+        return Chat(self, Scope.of(documents, filter, has_index=bool(self._index)))
 
     def cite(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Cited:
         """The Answer, and the same as short text with numbered sources."""
@@ -266,8 +267,22 @@ class Quoth(Runnable[Question, Answer]):
         """Like `answer_each`, and with each answer a function that gives the documents of its evidence."""
         return self._each(self._sourced, inputs, config, kwargs)
 
+    def for_each(self, input: Question, filter: Conditions = None) -> list[Request]:
+        """The question once for each of its documents, or of the index's, in the order of their sources."""
+        request = self.prepare(input, filter).request
+        request = replace(request, is_each=True, history=None)
+        parts = sorted(self._retrieval.within(request, lambda corpus: corpus.directory.numbers).items())
+        if not request.documents:
+            return [replace(request, about=frozenset([source])) for source, _ in parts]
+        named = [with_source(document, number) for number, document in enumerate(request.documents)]
+        return [replace(request, documents=tuple(named[number] for number in numbers)) for _, numbers in parts]
+
+    def ask_each(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Answer]:
+        """One question to every document. Each answer has its `source`."""
+        return self.answer_each(self.for_each(input, filter_of(config, kwargs)), config, **kwargs)
+
     def _ending_in(self, finish: Callable[[Job], T]) -> Runnable[Any, T]:
-        return RunnableSequence(Step(_route, "route"), *self._steps, Step(finish, "build_answer"), name="Quoth")
+        return RunnableSequence(Step(self._route, "route"), *self._steps, Step(finish, "build_answer"), name="Quoth")
 
     def _configured(self, config: RunnableConfig | None, keywords: Mapping[str, Any]) -> RunnableConfig:
         """The chains are shared with `within`, so each call brings its own `prepare`, and cannot run without it."""
@@ -312,9 +327,14 @@ class Quoth(Runnable[Question, Answer]):
         return sorted(names)
 
 
-def _route(question: Question, config: RunnableConfig) -> Job:
+def _route(parts: Components, retrieval: Retrieval, question: Question, config: RunnableConfig) -> Job:
     job: Job = config["configurable"][_PREPARE](question)
-    return job
+    if job.request.history is None:
+        return job
+    from quoth.chains.chat.follow_up import FollowUps
+
+    follow_ups = FollowUps(parts.llm, parts.prompts["follow_up"], retrieval, parts.selector, parts.router)
+    return Step[Job, Job](follow_ups.resolve_follow_up).invoke(job, config)
 
 
 def _with_sources(job: Job) -> Sourced:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from langchain_core.documents import Document
+from langchain_core.messages import BaseMessage, convert_to_messages
 from typing_extensions import TypedDict
 
 from quoth.answers import QUESTION_TYPES, VERDICTS, QuestionType
@@ -16,7 +17,7 @@ from quoth.documents.files import check_encodable
 from quoth.documents.records import expanded, listed
 from quoth.documents.spans import Span
 from quoth.documents.units import is_unit
-from quoth.errors import InputError, one_of
+from quoth.errors import InputError, cause_of, one_of
 from quoth.retrievers.filters import Filter
 from quoth.rows import as_id, known_fields, refuse_unknown
 
@@ -37,6 +38,7 @@ class QuestionInput(TypedDict, total=False):
     filter: dict[str, Any]
     definitions: dict[str, str]
     unit: str
+    history: list[Any]
 
 
 FIELDS = tuple(QuestionInput.__annotations__)
@@ -97,6 +99,16 @@ class Request:
     examples: tuple[Example, ...] = ()
     # To which a number is converted.
     unit: str | None = None
+    # The earlier messages, if it is asked in a conversation, and the documents that those were about.
+    history: tuple[BaseMessage, ...] | None = None
+    about: frozenset[str] | None = None
+    # It is put to each document in turn, and now to the one in `about`.
+    is_each: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """A message in a person's own words, which may be small talk or ask for a whole clause."""
+        return not (self.type or self.choices or self.checklist)
 
     @property
     def texts(self) -> list[str]:
@@ -137,7 +149,21 @@ def check(given: object, *, has_index: bool = False) -> Request:
     if (unit := fields.get("unit")) is not None and not (kind == "number" and isinstance(unit, str) and is_unit(unit)):
         raise InputError(f"`unit` must be a known unit, such as mg/L, and goes with the type number; it is {unit!a}.")
     brief = _brief(fields.get("definitions", {}))
-    return Request(question, documents, id, kind, strategy, choices, brief, filter=conditions, unit=unit)
+    history = check_messages(fields["history"]) if "history" in fields else None
+    return Request(
+        question, documents, id, kind, strategy, choices, brief, filter=conditions, unit=unit, history=history
+    )
+
+
+def check_messages(given: Any) -> tuple[BaseMessage, ...]:
+    """A text by itself is the user's."""
+    try:
+        messages = tuple(convert_to_messages([given] if isinstance(given, str | BaseMessage) else given))
+    except (TypeError, ValueError, NotImplementedError) as error:
+        raise InputError(f"expected a list of messages: {cause_of(error)}") from error
+    for number, message in enumerate(messages, 1):
+        check_encodable(message.text, f"message {number}")
+    return messages
 
 
 def _brief(definitions: object) -> Brief:

@@ -1,13 +1,17 @@
 """The step that hands each job to its strategy, and checks what comes back."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from quoth.chains.checks import Checks
-from quoth.chains.job import Job
+from quoth.chains.job import Job, in_parts
 from quoth.chains.scheduler import by_record
+from quoth.tools.findings import Finding
 from quoth.tracing import BatchStep, Step
+
+_LEAST_CONFIDENCE = 0.05
 
 
 def build(
@@ -22,9 +26,26 @@ def build(
         due = [number for number, job in enumerate(done) if checks.apply_to(job)]
         for number, job in zip(due, check.batch([done[n] for n in due], [configs[n] for n in due]), strict=True):
             done[number] = job
-        return done
+        return list(map(_unless_groundless, done))
 
-    return BatchStep("run_strategy", run_strategy)
+    return BatchStep("run_strategy", in_parts(run_strategy))
+
+
+def _unless_groundless(job: Job) -> Job:
+    """A list's confidence is that all of it is exactly right, so on one record a low one still leaves most values."""
+    finding = job.finding
+    if job.intent == "off_topic" and not job.error:
+        is_answered = finding.values and finding.quoted and not {"silence", "unsupported"} & {*finding.flags}
+        return replace(job, intent="question") if is_answered else replace(job, finding=Finding(reason="off_topic"))
+    is_low = finding.confidence is not None and finding.confidence < _LEAST_CONFIDENCE
+    if not (
+        is_low and finding.values and job.route.type != "keyphrases" and (job.is_of_many or not finding.values[1:])
+    ):
+        return job
+    warning = f"The likeliest answer was {'; '.join(finding.values)}, which is almost surely wrong or incomplete."
+    return replace(
+        job, finding=Finding(reason="unsure", retrieved=finding.quoted or finding.retrieved, warnings=(warning,))
+    )
 
 
 def _run(
@@ -42,6 +63,8 @@ def _run(
 
 
 def _runner(job: Job) -> str | None:
-    if job.is_done or not job.request.documents:
+    if job.is_done or job.error or not job.request.documents:
         return None
+    if job.size:
+        return "summary"
     return "keyphrases" if job.route.type == "keyphrases" and job.route.strategy != "reader" else job.route.strategy

@@ -32,8 +32,8 @@ class Scope:
     def narrowed(self, filter: Filter | None) -> "Scope":
         return Scope(self.documents, both(self.filter, filter))
 
-    def asking(self, question: str) -> dict[str, Any]:
-        return {"question": question, "documents": self.documents, "filter": self.filter}
+    def asking(self, question: str, history: object) -> dict[str, Any]:
+        return {"question": question, "documents": self.documents, "filter": self.filter, "history": history}
 
 
 def filter_of(config: RunnableConfig | None, keywords: Mapping[str, Any]) -> Filter | None:

@@ -11,6 +11,7 @@ from quoth.cli import options, outputs, pairs, terminal
 from quoth.config import load_settings
 from quoth.errors import InputError, at, one_of
 from quoth.progress import counted
+from quoth.wording import printable
 
 _EXAMPLE = 'as in: quoth ask "Who signed?" contract.txt'
 
@@ -27,6 +28,8 @@ def ask(
         Path | None,
         typer.Option(metavar="FILE", help="Questions, as JSON Lines or CSV. Prints one JSON answer a line."),
     ] = None,
+    each: Annotated[bool, typer.Option("--each", help="Put the question to every document, for a table.")] = False,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
     json: options.Json = False,
     html: options.Html = None,
     filter: options.Filter = None,
@@ -35,6 +38,8 @@ def ask(
 ) -> None:
     """Answer a question about one or more files, or from an index."""
     config, index = settings.get("config"), settings.get("index")
+    if batch and each:
+        raise InputError("give --batch or --each, not both.")
     if batch and question is not None:
         paths = [Path(question), *(paths or [])]
         if not paths[0].exists():
@@ -49,11 +54,12 @@ def ask(
         question and paths and len(paths) > 1 and " " not in question and not paths[0].suffix and not paths[0].exists()
     ):
         raise InputError(f"{paths[0]}: no such file. Put the question in quote marks, {_EXAMPLE}")
-    outputs.check_writable([html], [*(paths or []), *([batch] if batch else [])])
+    outputs.check_writable([html, csv], [*(paths or []), *([batch] if batch else [])])
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
     from quoth.cli.batch import questions
+    from quoth.cli.each import print_each
     from quoth.cli.trace import printing
     from quoth.documents import load_all
     from quoth.retrievers.filters import Filter
@@ -63,35 +69,42 @@ def ask(
     shared = {"type": type and one_of("type", type, QUESTION_TYPES), "choices": choice or None}
     qa = Quoth(**settings)
     asked = []
-    if batch:
-        rows = []
+    given = {"question": question, "documents": documents or None, "filter": conditions, **shared}
+    if batch or each:
+        rows = qa.for_each(given) if each else []
         are_labelled = any(example.metadata for example in qa.examples)
-        for place, fields in questions(batch, shared, documents, keeps_own_columns=not are_labelled):
+        for place, fields in questions(batch, shared, documents, keeps_own_columns=not are_labelled) if batch else ():
             with at(place):
                 rows.append(qa.prepare(fields, conditions).request)
+        if not rows:
+            raise InputError(f"there is no document to ask{', of those that the filter allows' * bool(conditions)}.")
         for row, (answer, sources) in enumerate(
             counted(qa.with_sources(rows, printing(trace)), len(rows), "Answering"), 1
         ):
-            terminal.print_json(answer)
-            terminal.print_notes(answer, f"question {row}: ")
+            if batch or json:
+                terminal.print_json(answer)
+            terminal.print_notes(answer, f"question {row}: " if batch else f"{printable(str(answer.source))}: ")
             asked.append((answer, sources() if html else ()))
+        if each and not json:
+            print_each([answer for answer, _ in asked])
     else:
-        request = qa.prepare(
-            {"question": question, "documents": documents or None, "filter": conditions, **shared}
-        ).request
-        [(answer, sources)] = qa.with_sources([request], printing(trace))
+        [(answer, sources)] = qa.with_sources([qa.prepare(given).request], printing(trace))
         asked.append((answer, sources()))
         if json:
             terminal.print_json(answer)
         else:
             terminal.print_answer(answer, [document.page_content for document in asked[0][1]])
         terminal.print_notes(answer)
-    if batch and qa.has_llm and qa.settings.cascade:
+    if (batch or each) and qa.has_llm and qa.settings.cascade:
         terminal.print_savings([answer for answer, _ in asked])
     if html:
         from quoth.web.report import answers_html
 
         outputs.write(html, answers_html(asked))
+    if csv:
+        from quoth.web.spreadsheet import answers_as_csv
+
+        outputs.write(csv, answers_as_csv([answer for answer, _ in asked], qa.settings.min_confidence))
     raise typer.Exit(int(any(answer.status == "failed" for answer, _ in asked)))
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from quoth.chains.request import FIELDS
+from quoth.chains import request
 from quoth.documents.examples import paths_of, texts_of
 from quoth.errors import InputError, at
 from quoth.rows import Row, csv_rows, is_table, json_rows, known_fields, parse_json, refuse_unknown
 
+# A table's "history" is its user's own column, and no conversation.
+_FIELDS = tuple(name for name in request.FIELDS if name != "history")
 # A file of labelled examples can be asked as it is.
 _LABELS = ("path", "paths", "answers", "evidence", "title")
 
@@ -26,8 +28,8 @@ def questions(file: Path, shared: dict[str, Any], documents: list[Any], *, keeps
             completed = _completed(own, shared, documents, file.parent)
             has_text = {str(key).strip().lower() for key in completed} & {"document", "documents"}
             if not (has_text and keeps_own_columns):
-                refuse_unknown(completed, (*FIELDS, *_LABELS), "field")
-            completed = known_fields(completed, FIELDS)
+                refuse_unknown(completed, (*_FIELDS, *_LABELS), "field")
+            completed = known_fields(completed, _FIELDS)
         yield Row(place, completed)
     if place is None:
         raise InputError(f"{file}: there are no questions.")

@@ -24,14 +24,12 @@ def print_review(review: Review) -> None:
     for name, ratio in (("Question", 3), ("Answer", 2), ("Evidence", 5)):
         table.add_column(name, ratio=ratio, overflow="fold")
     for answer in review.answers:
-        doubt = review.needs_review.get(str(answer.id))
-        said = Text(printable(outcome(answer)), "bold yellow" if doubt else "bold")
-        if answer.confidence is not None and answer.values:
-            said.append(f" ({answer.confidence:.2f})", "not bold dim")
-        if doubt:
-            said.append(f"\n! review: {doubt}", "not bold")
         question = Text.assemble((f"{answer.id}\n", "cyan"), printable(answer.question))
-        table.add_row(question, said, _grounds(answer, names if len(names) > 1 else {}))
+        table.add_row(
+            question,
+            said(answer, review.needs_review.get(str(answer.id))),
+            grounds(answer, names if len(names) > 1 else {}),
+        )
     console.print(Text(printable(f"{review.record}: {review.checklist}\n").strip(), "bold"), soft_wrap=True)
     console.print(table)
     console.print()
@@ -58,7 +56,16 @@ def print_warnings(review: Review, prefix: str = "") -> None:
         print_notes(answer.model_copy(update={"warnings": own}), printable(f"{prefix}{answer.id}: "))
 
 
-def _grounds(answer: Answer, names: Mapping[str, str]) -> Text:
+def said(answer: Answer, doubt: str | None) -> Text:
+    text = Text(printable(outcome(answer)), "bold yellow" if doubt else "bold")
+    if answer.confidence is not None and answer.values:
+        text.append(f" ({answer.confidence:.2f})", "not bold dim")
+    if doubt:
+        text.append(f"\n! review: {doubt}", "not bold")
+    return text
+
+
+def grounds(answer: Answer, names: Mapping[str, str]) -> Text:
     lines = [Text(printable(answer.route_reason), "dim")] if answer.strategy == "rule" else []
     if "silence" in answer.flags or (answer.evidence and not answer.values and "conflict" not in answer.flags):
         lead = "No passage says so, which counts as no." if "silence" in answer.flags else ""

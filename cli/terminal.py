@@ -10,6 +10,9 @@ from rich.text import Text
 from quoth.answers import Answer, Evidence
 from quoth.wording import WHY_NOT, printable, unsure_because, working_of
 
+# In characters. A value that is a whole clause is not shown again as its own evidence.
+_SAID_ONCE = 200
+
 
 def print_json(answer: Answer) -> None:
     print(json.dumps(answer.model_dump(mode="json")), flush=True)
@@ -39,6 +42,10 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
     console = Console(highlight=False)
     console.print(Text(printable(answer.question or "Keyphrases"), "bold"))
     doubtful = unsure_because(answer)
+    if "conflict" in answer.flags and answer.by_document:
+        for part in answer.by_document:
+            print_answer(part.model_copy(update={"question": f"In {part.source}:"}), texts)
+        return
     for number, value in enumerate(answer.values):
         remark = " (not in the text)" * (answer.type == "keyphrases" and number >= len(answer.evidence))
         console.print(Text(f"  {printable(value)}{remark}", "bold yellow" if doubtful or remark else "bold green"))
@@ -61,6 +68,8 @@ def print_answer(answer: Answer, texts: Sequence[str]) -> None:
         kind = "" if pieces[0].origin == "quoted" else ", closest passage" if answer.reason else ", retrieved"
         console.print()
         console.print(Text(f"  {printable(pieces[0].source)}, {place}{kind}", "cyan"), soft_wrap=True)
+        if len(pieces[0].text) > _SAID_ONCE and pieces[0].text in answer.values:
+            continue
         marked = _marked(texts[document], start, end, pieces, in_colour=console.color_system is not None)
         for row in marked.wrap(console, max(console.width - 4, 20)):
             row.rstrip()

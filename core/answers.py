@@ -10,7 +10,8 @@ AnswerType = Literal["spans", "verdict", "choice", "free", "keyphrases"]
 ValueType = Literal["text", "number", "date", "duration"]
 QuestionType = Literal[AnswerType, ValueType]
 Status = Literal["answered", "not_found", "failed"]
-Reason = Literal["absent", "unsure", "unverified"]
+Reason = Literal["absent", "unsure", "unverified", "no_such_document", "off_topic"]
+Intent = Literal["question", "greeting", "thanks", "farewell", "handoff", "off_topic"]
 Origin = Literal["quoted", "retrieved"]
 Flag = Literal["conflict", "silence", "partly_read", "undated", "unsupported", "doubtful"]
 
@@ -95,6 +96,9 @@ class Answer(BaseModel):
     usage: Usage = Field(default_factory=Usage)
     flags: list[Flag] = Field(default_factory=list)
     votes: list[Vote] = Field(default_factory=list)
+    intent: Intent = Field(default="question", description="Anything else is no question about the documents.")
+    source: str | None = Field(default=None, description="The one document of a collection that was asked.")
+    by_document: list["Answer"] = Field(default_factory=list, description="If several were asked, each one's answer.")
 
     @model_validator(mode="after")
     def _with_data(self) -> Self:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
@@ -31,17 +31,17 @@ def locked(lock: Path, if_taken: str) -> AbstractContextManager[object]:
         raise InputError(if_taken) from None
 
 
-def publish(manifest: Path, content: bytes, version: Path | None) -> None:
-    """Make the subfolder `version` count: it reaches the disk, and then one rename replaces the manifest."""
-    for file in files_of(version) if version else ():
+def publish(manifest: Path, content: bytes, versions: Iterable[Path]) -> None:
+    """Make the subfolders `versions` count: they reach the disk, and then one rename replaces the manifest."""
+    for file in (file for version in versions for file in files_of(version)):
         with file.open("r+b") as stream:
             os.fsync(stream.fileno())
     write_whole(manifest, content)
 
 
-def remove_versions(folder: Path, pattern: str, but: str | None) -> None:
+def remove_versions(folder: Path, pattern: str, but: Container[str | None]) -> None:
     for old in folder.iterdir():
-        if re.fullmatch(pattern, old.name) and old.name != but:
+        if re.fullmatch(pattern, old.name) and old.name not in but:
             shutil.rmtree(old, ignore_errors=True)
 
 

@@ -11,6 +11,8 @@ WHY_NOT = {
     "absent": "the text does not say",
     "unsure": "no answer is certain enough",
     "unverified": "the model's answer is not in the text",
+    "no_such_document": "the document that it names is not here",
+    "off_topic": "it is no question about the documents",
 }
 # How the warning begins that a table or a report shows as a share.
 TOO_LONG = "The text is too long to read whole"

@@ -97,3 +97,8 @@ def own_metadata(document: Document) -> dict[str, Any]:
 
 def source_of(document: Document, position: int) -> str:
     return str(document.metadata.get("source") or document.id or f"document {position + 1}")
+
+
+def with_source(document: Document, position: int) -> Document:
+    """So that it keeps its name when it is parted from the others."""
+    return document.model_copy(update={"metadata": document.metadata | {"source": source_of(document, position)}})

@@ -64,8 +64,8 @@ class Folder:
         sizes = {file.relative_to(self.model).as_posix(): file.stat().st_size for file in files_of(self.model)}
         manifest = Manifest(model=f"model-{uuid.uuid4().hex[:12]}", sizes=sizes, **fields)
         version = self.model.rename(self.path / manifest.model)
-        publish(self.path / MANIFEST, manifest.model_dump_json(indent=1).encode(), version)
-        remove_versions(self.path, r"model-[0-9a-f]{12}", but=manifest.model)
+        publish(self.path / MANIFEST, manifest.model_dump_json(indent=1).encode(), filter(None, [version]))
+        remove_versions(self.path, r"model-[0-9a-f]{12}", but=[manifest.model])
 
     def clear_model(self) -> None:
         shutil.rmtree(self.model, ignore_errors=True)

@@ -39,7 +39,6 @@ class Member(BaseRetriever):
 
 class BM25Retriever(Member):
     def rank(self, query: str, scope: SearchScope, k: int) -> Ranking:
-        assert scope.snapshot.lexical
         scores, rows = scope.snapshot.lexical.scores(query), scope.allowed.rows
         rows = np.flatnonzero(scores) if scope.allowed.ids is None else rows[scores[rows] > 0]
         return _best(scope, rows, scores[rows], k)
@@ -49,12 +48,11 @@ class ChromaRetriever(Member):
     def rank(self, query: str, scope: SearchScope, k: int) -> Ranking:
         snapshot, vector = scope.snapshot, self.models.embedder.query(query)
         self.models.check(snapshot.manifest, len(vector))
-        assert snapshot.vectors
         count = k
         while True:
             # A server may hold vectors of documents that a writer has not announced yet.
-            found = snapshot.vectors.nearest(vector, count, scope.allowed.ids)
-            known = [(id, score) for id, score in found if id.partition(":")[0] in snapshot.keys]
+            found = snapshot.nearest(vector, count, scope.allowed)
+            known = [(id, score) for id, score in found if id.partition(":")[0] in snapshot.numbers]
             if len(known) >= k or len(found) < count:
                 return known[:k]
             count *= 4

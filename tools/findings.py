@@ -29,6 +29,8 @@ class Finding:
     is_screened: bool = False
     # Its value was worked out from its evidence, and is not the text's wording.
     is_computed: bool = False
+    # Each value is a point of its own, such as a clause, and has the quote in the same place.
+    is_itemised: bool = False
 
     def undated(self, window: Window) -> "Finding":
         warning = f"The evidence has no date that places it in the period {window}."

@@ -36,10 +36,11 @@ _LONGEST_NAME, _LONGEST_FRAGMENT = 5, 8
 
 
 class Turn(NamedTuple):
-    """A whole question, and the answer that it got."""
+    """A question, the answer that it got, and the file that this cited, if it was only one."""
 
     question: str
     reply: str
+    cited: str = ""
 
 
 def resolved(message: str, before: Turn, encoder: Callable[[], Encoder | None]) -> str:

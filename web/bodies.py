@@ -60,6 +60,7 @@ class Ask(WithTexts):
     filter: Conditions = None
     definitions: dict[str, str] | None = None
     unit: str | None = None
+    history: list[str | dict[str, str]] | None = Field(default=None, description="The earlier messages.")
 
 
 class Check(WithTexts):

@@ -63,9 +63,10 @@ def create_server(service: Service, roots: Roots) -> MCPServer[Any]:
         paths: Annotated[list[str], Field(description=f"{_PATHS} With none, the whole collection answers.")] = [],  # noqa: B006
         type: Annotated[QuestionType | None, Field(description="Inferred if left out.")] = None,
         choices: Annotated[list[str] | None, Field(description="Options to pick from.")] = None,
+        history: Annotated[list[str], Field(description="The user's earlier messages, for a follow-up.")] = [],  # noqa: B006
     ) -> Annotated[CallToolResult, CitedAnswer]:
         async with _call(context) as config:
-            asked: dict[str, Any] = {"question": question, "type": type, "choices": choices}
+            asked: dict[str, Any] = {"question": question, "type": type, "choices": choices, "history": history}
             if paths or not qa.settings.index:
                 asked["documents"] = await qa.scheduler.call(roots.documents, paths)
             answer, text = await qa.acite(asked, config)

@@ -1,4 +1,4 @@
-"""Reviews as CSV, with a row for each answer, and extractions, with a row for each record."""
+"""Reviews and answers as CSV, with a row for each answer, and extractions, with a row for each record."""
 
 import csv
 import io
@@ -8,12 +8,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from quoth.answers import PERSON
+from quoth.answers import PERSON, Answer
 from quoth.chains.extraction import Extraction
 from quoth.checklists import Checklist, Item
 from quoth.reviews import UNREAD, Review
 from quoth.web.report import Refused
-from quoth.wording import printable
+from quoth.wording import doubt, printable
 
 COLUMNS = (
     "record checklist decision id question status answer reason needs_review flags confidence coverage evidence source "
@@ -25,6 +25,13 @@ _FORMULA = re.compile(r"""(^|[;\t])(?=[\s"\ufeff\u200b]*[-=+@＝＋－＠])""")
 
 def as_csv(reviews: Sequence[Review | Refused]) -> str:
     return _written(COLUMNS, ([row.get(name) for name in COLUMNS] for review in reviews for row in _rows(review)))
+
+
+def answers_as_csv(answers: Sequence[Answer], min_confidence: float) -> str:
+    """`record` is the document that was asked, if only one was."""
+    columns = [name for name in COLUMNS if name not in ("checklist", "decision")]
+    rows = (_row(one) | {"record": one.source, "needs_review": doubt(one, min_confidence)} for one in answers)
+    return _written(columns, ([row[name] for name in columns] for row in rows))
 
 
 def records_as_csv(schema: Checklist, found: Sequence[Extraction[dict[str, Any]] | Refused]) -> str:
@@ -82,28 +89,33 @@ def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:
         yield {"record": review.record, "status": "failed", "needs_review": "not read", "error": review.error}
         return
     for answer in review.answers:
-        pages = [str(piece.page or "") for piece in answer.evidence]
-        yield {
+        yield _row(answer) | {
             "record": review.record,
             "checklist": review.checklist,
             "decision": review.decision,
-            "id": answer.id,
-            "question": answer.question,
-            "status": answer.status,
-            "answer": "; ".join(answer.values),
-            "reason": answer.reason,
             "needs_review": review.needs_review.get(str(answer.id)) or UNREAD * (UNREAD in review.needs_review),
-            "flags": " ".join(answer.flags),
-            "confidence": answer.confidence,
-            "coverage": round(answer.coverage, 4),
-            "evidence": " | ".join(piece.text for piece in answer.evidence),
-            "source": " | ".join(piece.source for piece in answer.evidence),
-            "page": " | ".join(pages) if any(pages) else "",
-            "warnings": " ".join(answer.warnings),
-            "error": answer.error,
-            "origin": answer.strategy if answer.strategy in (PERSON, "rule") else "model",
-            "evidence_origin": " | ".join(piece.origin for piece in answer.evidence),
         }
+
+
+def _row(answer: Answer) -> dict[str, object]:
+    pages = [str(piece.page or "") for piece in answer.evidence]
+    return {
+        "id": answer.id,
+        "question": answer.question,
+        "status": answer.status,
+        "answer": "; ".join(answer.values),
+        "reason": answer.reason,
+        "flags": " ".join(answer.flags),
+        "confidence": answer.confidence,
+        "coverage": round(answer.coverage, 4),
+        "evidence": " | ".join(piece.text for piece in answer.evidence),
+        "source": " | ".join(piece.source for piece in answer.evidence),
+        "page": " | ".join(pages) if any(pages) else "",
+        "warnings": " ".join(answer.warnings),
+        "error": answer.error,
+        "origin": answer.strategy if answer.strategy in (PERSON, "rule") else "model",
+        "evidence_origin": " | ".join(piece.origin for piece in answer.evidence),
+    }
 
 
 def _inert(value: object) -> str:

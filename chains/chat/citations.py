@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from quoth.answers import Answer
+from quoth.answers import Answer, Intent
 from quoth.chains.job import Job, build_answer
 from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
@@ -12,6 +12,14 @@ from quoth.wording import WHY_NOT, outcome, own_warnings, short_names, unsure_be
 _MOST_SOURCES, _AROUND, _LONGEST = 3, 160, 600
 # "Her number is ..." cannot be checked without the sentence that says whose it is.
 _POINTS_BACK = re.compile(r"^(?:It|Its|This|That|These|Those)\b|\b(?i:he|she|his|her|they|their)\b")
+_INVITATION = "I am here for any question about the documents."
+NO_QUESTION: dict[Intent, str] = {
+    "greeting": _INVITATION,
+    "thanks": _INVITATION,
+    "farewell": "Goodbye.",
+    "handoff": "That is a request for a person, and I can only answer questions about the documents.",
+    "off_topic": "That does not seem to be about the documents, and I can only answer from them.",
+}
 
 
 class Cited(NamedTuple):
@@ -20,34 +28,63 @@ class Cited(NamedTuple):
 
 
 def cite(job: Job) -> Cited:
-    answer = build_answer(job)
-    sources = _sources(job, answer)
-    if answer.status == "failed":
-        opening = f"The question could not be answered, which says nothing about the documents. {answer.error}"
-    elif answer.reason:
-        opening = f"Not found: {WHY_NOT[answer.reason]}."
+    answer, sources = build_answer(job), list[str]()
+    if answer.intent != "question":
+        return Cited(answer, NO_QUESTION[answer.intent])
+    parts = list(zip(job.parts, answer.by_document, strict=True)) if not answer.error else []
+    shown = [
+        (own, part) for own, part in parts if job.is_every or {*map(id, part.evidence)} & {*map(id, answer.evidence)}
+    ]
+    if job.is_which and parts:
+        shown = [(own, part) for own, part in parts if part.values == ["yes"] or part.reason == "unsure"]
+    if shown and (job.is_every or len(shown) > 1):
+        names = short_names(str(part.source) for _, part in parts)
+        lead = ["The documents differ:"] * ("conflict" in answer.flags and not job.is_every)
+        lines = [*lead, *(f"{names[str(part.source)]}: {_said(own, part, sources)}" for own, part in shown)]
+        notes = [one for one in answer.warnings if one in job.finding.warnings or one in job.warnings]
     else:
-        marks = "".join(f"[{number}]" for number in range(1, len(sources) + 1))
-        opening = f"{' '.join(outcome(answer).split())} {marks}".strip()
-        if unsure_because(answer):
-            opening = f"Not sure, so check the source. It may be: {opening}"
-        elif answer.strategy == "reader" and answer.confidence is None and answer.type == "free":
-            opening = f"This is the closest passage, and it may not answer the question: {opening}"
-    notes = [f"Note: {warning}" for warning in own_warnings(answer, ())]
+        own, part = shown[0] if shown and answer.values else (job, answer)
+        where = f" in {short_names([part.source])[part.source]}" if part.source else ""
+        lines, notes = [_said(own, part, sources, where)], own_warnings(answer, ())
     listed = [f"[{number}] {source}" for number, source in enumerate(sources, 1)]
-    return Cited(answer, "\n\n".join([opening, *listed, *notes]))
+    return Cited(answer, "\n\n".join([*lines, *listed, *(f"Note: {note}" for note in notes)]))
+
+
+def _said(job: Job, answer: Answer, sources: list[str], where: str = "") -> str:
+    """It adds the sources that it marks to `sources`."""
+    if answer.status == "failed":
+        return f"The question could not be answered, which says nothing about the documents. {answer.error}"
+    own = [] if job.parts else _sources(job, answer)
+    marks = [f"[{number}]" for number in range(len(sources) + 1, len(sources) + len(own) + 1)]
+    sources += own
+    if answer.reason:
+        return f"Not found{where}: {WHY_NOT[answer.reason]}."
+    if job.finding.is_itemised:
+        points = [f"{' '.join(value.split())} {mark}" for value, mark in zip(answer.values, marks, strict=False)]
+        said = "".join(f"\n- {point}" for point in points) if points[1:] else points[0]
+    else:
+        said = f"{' '.join(outcome(answer).split())} {''.join(marks)}".strip()
+    if unsure_because(answer):
+        return f"Not sure, so check the source. It may be: {said}"
+    if answer.strategy == "reader" and answer.confidence is None and answer.type == "free":
+        return f"This is the closest passage, and it may not answer the question: {said}"
+    return said.lstrip()
 
 
 def _sources(job: Job, answer: Answer) -> list[str]:
     """The passages that are merely closest to a question with no answer would be taken for one, and are left out."""
     if not answer.values and "conflict" not in answer.flags:
         return []
-    names, found = short_names(piece.source for piece in answer.evidence), {}
+    names, found = short_names(piece.source for piece in answer.evidence), []
     for place, piece in zip([*job.finding.quoted, *job.finding.retrieved], answer.evidence, strict=True):
         where = " ".join(names[piece.source].split()) + (f", page {piece.page}" if piece.page else "")
-        found[f'{where}: "{_in_context(place.span, job.request.texts[place.document])}"'] = piece.origin
-    quoted = [source for source, origin in found.items() if origin == "quoted"]
-    return (quoted or list(found))[:_MOST_SOURCES]
+        is_said = job.finding.is_itemised and piece.text in answer.values
+        quote = "" if is_said else f': "{_in_context(place.span, job.request.texts[place.document])}"'
+        found.append((where + quote, piece.origin))
+    if job.finding.is_itemised:
+        return [source for source, _ in found]
+    quoted = [source for source, origin in found if origin == "quoted"]
+    return list(dict.fromkeys(quoted or [source for source, _ in found]))[:_MOST_SOURCES]
 
 
 def _in_context(span: Span, text: str) -> str:

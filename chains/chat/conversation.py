@@ -7,7 +7,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, BaseMessage, convert_to_messages
+from langchain_core.messages import AIMessage, AIMessageChunk, AnyMessage, BaseMessage
 from langchain_core.prompt_values import PromptValue
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langchain_core.runnables.config import ContextThreadPoolExecutor
@@ -15,20 +15,16 @@ from typing_extensions import TypedDict
 
 from quoth.chains.chat.answerer import Answerer
 from quoth.chains.chat.citations import Cited
-from quoth.chains.chat.follow_up import FollowUps, StandaloneQuestion, is_pleasantry
 from quoth.chains.chat.watching import watched
-from quoth.chains.request import check_question
+from quoth.chains.request import check_messages, check_question
 from quoth.chains.scope import Scope, filter_of
-from quoth.documents.files import check_encodable
-from quoth.errors import InputError, cause_of
+from quoth.errors import InputError
 from quoth.retrievers.filters import Filter
 from quoth.rows import known_fields, refuse_unknown
 from quoth.trace_privacy import guarded
-from quoth.tracing import Step
 
 Conversation = str | Sequence[Any] | Mapping[str, Any] | PromptValue
 Messages = tuple[BaseMessage, ...]
-_INVITATION = "I am here for any question about the documents."
 
 
 class ChatInput(TypedDict, total=False):
@@ -42,9 +38,8 @@ class Chat(Runnable[Conversation, AIMessage]):
     A stream gives a chunk with no text as each step begins, and the text once its quotes have been checked.
     """
 
-    def __init__(self, qa: Answerer, scope: Scope, follow_ups: FollowUps) -> None:
+    def __init__(self, qa: Answerer, scope: Scope) -> None:
         self._qa, self._scope = qa, scope
-        self._resolve = Step[Messages, StandaloneQuestion](follow_ups.resolve_follow_up)
 
     @property
     def InputType(self) -> Any:
@@ -96,42 +91,31 @@ class Chat(Runnable[Conversation, AIMessage]):
         return RunnableLambda(partial(self._reply, scope), partial(self._reply_async, scope), name="chat")
 
     def _reply(self, scope: Scope, messages: Messages, config: RunnableConfig) -> AIMessage:
-        if is_pleasantry(messages[-1].text):
-            return AIMessage(_INVITATION)
-        meant = self._resolve.invoke(messages, config)
-        return _message(messages[-1].text, meant, self._qa.cite(scope.asking(meant.question), config))
+        return _message(messages[-1].text, self._qa.cite(scope.asking(messages[-1].text, messages[:-1]), config))
 
     async def _reply_async(self, scope: Scope, messages: Messages, config: RunnableConfig) -> AIMessage:
-        if is_pleasantry(messages[-1].text):
-            return AIMessage(_INVITATION)
-        meant = await self._qa.scheduler.call(self._resolve.invoke, messages, config)
-        return _message(messages[-1].text, meant, await self._qa.acite(scope.asking(meant.question), config))
+        return _message(messages[-1].text, await self._qa.acite(scope.asking(messages[-1].text, messages[:-1]), config))
 
 
 def messages_of(given: Conversation) -> Messages:
     """Refuses a conversation that does not end in a question."""
-    listed = given.get("messages") if isinstance(given, Mapping) else given
-    try:
-        messages = tuple(convert_to_messages([listed] if isinstance(listed, str | BaseMessage) else listed))  # type: ignore[arg-type]
-    except (TypeError, ValueError, NotImplementedError) as error:
-        raise InputError(f"expected a list of messages: {cause_of(error)}") from error
+    messages = check_messages(given.get("messages") if isinstance(given, Mapping) else given)
     if not messages or messages[-1].type != "human":
         raise InputError("the last message must be the user's.")
     check_question(messages[-1].text)
-    for number, message in enumerate(messages, 1):
-        check_encodable(message.text, f"message {number}")
     return messages
 
 
-def _message(last: str, meant: StandaloneQuestion, cited: Cited) -> AIMessage:
+def _message(last: str, cited: Cited) -> AIMessage:
     """A follow-up may be misread, so the reply says what was answered."""
-    usage, warnings = cited.answer.usage + meant.usage, [*meant.warnings, *cited.answer.warnings]
-    answer = cited.answer.model_copy(update={"usage": usage, "warnings": warnings})
-    taken = "" if meant.question == last.strip() else f"\n\nQuestion taken as: {meant.question}"
+    answer, usage = cited.answer, cited.answer.usage
+    if answer.intent in ("greeting", "thanks", "farewell"):
+        return AIMessage(cited.text, response_metadata={"intent": answer.intent})
+    taken = "" if answer.question.strip() == last.strip() else f"\n\nQuestion taken as: {answer.question}"
     tokens = usage.input_tokens, usage.output_tokens
     return AIMessage(
         cited.text + taken,
-        response_metadata={"answer": answer.model_dump(mode="json")},
+        response_metadata={"intent": answer.intent, "answer": answer.model_dump(mode="json")},
         usage_metadata={"input_tokens": tokens[0], "output_tokens": tokens[1], "total_tokens": sum(tokens)},
     )
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, InstanceOf
 from quoth.answers import Answer
 from quoth.chains.chat.answerer import Answerer
 from quoth.chains.job import Job
+from quoth.chains.request import check_messages
 from quoth.chains.scope import Scope, filter_of
 from quoth.errors import InputError
 
@@ -26,17 +27,17 @@ class AskInput(BaseModel):
 
 
 class AskTool(BaseTool):
-    """Its host may narrow it with `filter`, as with Quoth itself. Of a model's call, only the question is taken."""
+    """Its host may narrow it with `filter`, and give the `history`. Of a model's call, only the question is taken."""
 
     qa: InstanceOf[Answerer] = Field(exclude=True, repr=False)
     scope: InstanceOf[Scope] = Field(exclude=True, repr=False)
     args_schema: ArgsSchema | None = AskInput
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return super().invoke(input, _with_filter(input, config, kwargs))
+        return super().invoke(input, _from_host(input, config, kwargs))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        return await super().ainvoke(input, _with_filter(input, config, kwargs))
+        return await super().ainvoke(input, _from_host(input, config, kwargs))
 
     def _run(self, question: str) -> tuple[str, Answer]:
         answer, text = self.qa.cite(self._prepared(question))
@@ -49,7 +50,8 @@ class AskTool(BaseTool):
     def _prepared(self, question: str) -> Job:
         """Only a fault in the question goes back to the model. Any other is for the host to see."""
         try:
-            return self.qa.prepare(self.scope.asking(question), filter_of(None, {}))
+            history = ensure_config().get("configurable", {}).get("history") or ()
+            return self.qa.prepare(self.scope.asking(question, history), filter_of(None, {}))
         except InputError as error:
             raise ToolException(str(error)) from error
 
@@ -59,8 +61,9 @@ def build(qa: Answerer, scope: Scope, name: str, description: str) -> BaseTool:
     return AskTool(qa=qa, scope=scope, name=name, description=description, **options)
 
 
-def _with_filter(given: Any, config: RunnableConfig | None, keywords: Mapping[str, Any]) -> RunnableConfig:
+def _from_host(given: Any, config: RunnableConfig | None, keywords: Mapping[str, Any]) -> RunnableConfig:
     if isinstance(given, Mapping) and given.get("type") != "tool_call":
-        config = _with_filter(None, config, {key: value for key, value in given.items() if key != "question"})
-    whole = ensure_config(config)
-    return {**whole, "configurable": {**whole.get("configurable", {}), "filter": filter_of(config, keywords)}}
+        config = _from_host(None, config, {key: value for key, value in given.items() if key != "question"})
+    whole, others = ensure_config(config), {key: value for key, value in keywords.items() if key != "history"}
+    own = {"history": check_messages(keywords["history"])} if keywords.get("history") is not None else {}
+    return {**whole, "configurable": {**whole.get("configurable", {}), **own, "filter": filter_of(config, others)}}

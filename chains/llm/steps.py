@@ -198,7 +198,9 @@ class ChatSteps:
     def _messages(self, job: Job, document: str) -> tuple[BaseMessage, ...]:
         user = self._prompt.fill(
             "user",
-            question=job.request.question.strip(),
+            question=job.query.question.strip()
+            if job.is_which or job.request.is_each
+            else job.request.question.strip(),
             document=document,
             instructions=self.instructions(job),
             examples="\n\n".join(job.demonstrations),

@@ -8,7 +8,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 
 from quoth.answers import Usage
 from quoth.chains.checks import Checks
-from quoth.chains.job import Job, build_answer
+from quoth.chains.job import Job, build_answer, in_parts
 from quoth.chains.strategies.vote import weights_for
 from quoth.config import Settings
 from quoth.tools.judge.judge import Weights
@@ -22,7 +22,7 @@ def build(local: Runnable[Job, Job], checks: Checks, weights: Weights | None, se
     """`local` is the reader's strategy. A job that it settles is marked as done."""
 
     def may_try(job: Job) -> bool:
-        return job.route.strategy != "reader" and bool(job.request.documents)
+        return job.route.strategy != "reader" and bool(job.request.documents) and not job.size
 
     def is_sure(job: Job) -> bool:
         answer = build_answer(checks.check_evidence(job) if checks.apply_to(job) else job)
@@ -50,7 +50,7 @@ def build(local: Runnable[Job, Job], checks: Checks, weights: Weights | None, se
                 done[number] = replace(job, route=replace(job.route, reason=reason))
         return done
 
-    return BatchStep("cascade", cascade)
+    return BatchStep("cascade", in_parts(cascade))
 
 
 def _saved(jobs: list[Job], sure: Collection[int], settings: Settings) -> dict[int, int]:

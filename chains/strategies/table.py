@@ -15,9 +15,11 @@ from quoth.chains.strategies import (
     implicit_rag,
     keyphrases,
     label_induced,
+    summary,
     vote,
     zero_shot,
 )
+from quoth.tools.judge.judge import Judge
 
 Strategy = Runnable[Job, Job]
 CHAT_STRATEGIES: dict[str, Callable[[Toolkit], Strategy]] = {
@@ -32,9 +34,9 @@ CHAT_STRATEGIES: dict[str, Callable[[Toolkit], Strategy]] = {
 }
 
 
-def build(reader: Strategy, kit: Toolkit) -> dict[str, Strategy]:
+def build(reader: Strategy, kit: Toolkit, judge: Judge) -> dict[str, Strategy]:
     strategies = {"reader": reader} | {name: make(kit) for name, make in CHAT_STRATEGIES.items()}
     # These two hold the others.
     strategies["vote"] = vote.build(strategies, kit.context.settings)
     strategies["keyphrases"] = keyphrases.build(strategies, kit.prompts["keyphrases"])
-    return strategies
+    return strategies | {"summary": summary.build(kit, judge)}

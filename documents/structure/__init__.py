@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from quoth.documents.spans import Span, holding
+from quoth.documents.structure.clauses import Clause, clauses_of
 from quoth.documents.structure.definitions import Definition, Parties, definitions_of, parties_of
 from quoth.documents.structure.fields import Field, fields_of, lists_of
 from quoth.documents.structure.instructions import hints_of, instructions_of, is_form, title_of
@@ -18,7 +19,7 @@ from quoth.documents.structure.sections import Section, sections_of
 from quoth.documents.structure.tables import Row, Table, tables_of
 from quoth.documents.structure.ticks import Tick
 
-__all__ = ["Definition", "Field", "Item", "Row", "Section", "Structure", "Table", "Tick", "structure"]
+__all__ = ["Clause", "Definition", "Field", "Item", "Row", "Section", "Structure", "Table", "Tick", "structure"]
 
 _REMARK = re.compile(r"\[(?:Comment|Stamp|Signature)(?: (?:by|on) [^:\n]{1,200})?: [^\n]*")
 
@@ -63,6 +64,10 @@ class Structure:
     @cached_property
     def items(self) -> list[Item]:
         return items_of(self.text, self.lines)
+
+    @cached_property
+    def clauses(self) -> list[Clause]:
+        return clauses_of(self.text, self.items, self.sections)
 
     @cached_property
     def definitions(self) -> list[Definition]:

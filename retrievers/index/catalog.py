@@ -1,9 +1,9 @@
-"""The documents and passages of one generation, in SQLite."""
+"""The documents and passages of some segments, in SQLite."""
 
 import json
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,8 @@ from langchain_core.documents import Document
 
 from quoth.documents.pages import pages_at
 from quoth.documents.spans import Span
+from quoth.retrievers import identity
+from quoth.retrievers.identity import Identity, identity_of
 from quoth.retrievers.index.entries import Card, Entry, Stored
 from quoth.retrievers.terms import search_terms
 
@@ -29,7 +31,12 @@ CREATE TABLE IF NOT EXISTS passages (
     UNIQUE (key, number)
 );
 CREATE TABLE IF NOT EXISTS tokens (key TEXT, number INTEGER, vectors BLOB, UNIQUE (key, number));
+CREATE TABLE IF NOT EXISTS identities (key TEXT PRIMARY KEY, identity TEXT);
+CREATE INDEX IF NOT EXISTS names ON cards (json_extract(card, '$.kind'), json_extract(card, '$.name'));
 """
+_TABLES = ("cards", "texts", "passages", "tokens", "identities")
+_ALL_CARDS = "SELECT card FROM cards ORDER BY key"
+_OF_KIND = "SELECT card FROM cards WHERE json_extract(card, '$.kind') = ?"
 _PASSAGE = """
 SELECT key, number, start, end, text, title, heading, page, metadata FROM passages JOIN cards USING (key)
 WHERE key = ? AND number = ?
@@ -37,18 +44,52 @@ WHERE key = ? AND number = ?
 
 
 class Catalog:
-    """With no folder it is empty. Safe to read from several threads."""
+    """Safe to read from several threads. A draft has one folder, and only a draft can be written to."""
 
-    def __init__(self, folder: Path | None, *, is_draft: bool = False) -> None:
+    def __init__(self, folders: Sequence[Path], *, is_draft: bool = False) -> None:
         mode = "mode=rwc" if is_draft else "immutable=1"
-        address = f"{(folder / FILE).absolute().as_uri()}?{mode}" if folder else ":memory:"
-        self._db = sqlite3.connect(address, uri=True, check_same_thread=False)
+        addresses = [f"{(folder / FILE).absolute().as_uri()}?{mode}" for folder in folders]
+        self._dbs = [sqlite3.connect(address, uri=True, check_same_thread=False) for address in addresses]
         self._lock = threading.Lock()
-        if is_draft or not folder:
+        if is_draft:
             self._db.executescript(_SCHEMA)
+            if self.is_outdated:
+                self._db.execute("DELETE FROM identities")
+                self._put_identities(self.identities())
+                self._db.execute(f"PRAGMA user_version = {identity.VERSION}")
 
-    def cards(self) -> list[Card]:
-        return [Card.model_validate_json(card) for (card,) in self._rows("SELECT card FROM cards ORDER BY key")]
+    @property
+    def is_outdated(self) -> bool:
+        """It has no identities, or those of an earlier release. Nor can its cards be looked up by name."""
+        return any(version != identity.VERSION for (version,) in self._rows("PRAGMA user_version"))
+
+    def cards(self, kind: str | None = None) -> list[Card]:
+        return _cards(self._rows(f"{_OF_KIND} ORDER BY key", kind) if kind else self._rows(_ALL_CARDS))
+
+    def namesakes(self, cards: Iterable[Card]) -> list[Card]:
+        """Those of the same name, and the other parts of a text of which one is given."""
+        ranges = {
+            (card.kind, *((group, f"{group}0") if card.kind == "text" else (card.name, card.name)))
+            for card in cards
+            for group in [card.name.partition("/")[0]]
+        }
+        query = f"{_OF_KIND} AND json_extract(card, '$.name') BETWEEN ? AND ?"
+        return _cards(row for own in sorted(ranges) for row in self._rows(query, *own))
+
+    def count(self, table: str) -> int:
+        return sum(count for (count,) in self._rows(f"SELECT count(*) FROM {table}"))
+
+    def holds(self, key: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM cards WHERE key = ?", key))
+
+    def identities(self) -> dict[str, Identity]:
+        """By key, without those that are empty."""
+        if not self.is_outdated:
+            rows = self._rows("SELECT key, identity FROM identities")
+            return {key: Identity.restored(json.loads(fields)) for key, fields in rows}
+        described = self._rows("SELECT key, metadata FROM cards")
+        found = ((key, identity_of(self.text(key), json.loads(metadata))) for key, metadata in described)
+        return {key: own for key, own in found if any(own)}
 
     def sizes(self) -> list[tuple[str, int, int]]:
         """Each document's key, passages and characters. Passages are numbered through them in this order."""
@@ -106,10 +147,20 @@ class Catalog:
             )
         ]
         db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        self._put_identities({card.key: identity_of(entry.text, card.metadata)})
+
+    def absorb(self, folder: Path) -> None:
+        """Take in all that another catalog holds."""
+        self._db.commit()
+        self._db.execute("ATTACH ? AS other", (f"{(folder / FILE).absolute().as_uri()}?immutable=1",))
+        for table in _TABLES:
+            self._db.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table}")
+        self._db.commit()
+        self._db.execute("DETACH other")
 
     def drop(self, keys: Iterable[str]) -> None:
         for key in keys:
-            for table in ("cards", "texts", "passages", "tokens"):
+            for table in _TABLES:
                 self._db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
 
     def erase_dropped(self) -> None:
@@ -126,9 +177,25 @@ class Catalog:
         self._db.executemany("INSERT INTO tokens VALUES (?, ?, ?)", rows)
 
     def close(self) -> None:
-        self._db.commit()
-        self._db.close()
+        for db in self._dbs:
+            db.commit()
+            db.close()
+        self._dbs = []
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        [only] = self._dbs
+        return only
+
+    def _put_identities(self, found: Mapping[str, Identity]) -> None:
+        rows = [(key, json.dumps(own)) for key, own in found.items() if any(own)]
+        self._db.executemany("INSERT INTO identities VALUES (?, ?)", rows)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
+        """Those of each segment in turn. A key is in only one."""
         with self._lock:
-            return self._db.execute(query, values).fetchall()
+            return [row for db in self._dbs for row in db.execute(query, values).fetchall()]
+
+
+def _cards(rows: Iterable[tuple[str]]) -> list[Card]:
+    return [Card.model_validate_json(card) for (card,) in rows]

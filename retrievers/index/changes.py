@@ -35,9 +35,9 @@ def checked(items: Sequence[object], labels: Labels | None) -> list[Document | P
     return found
 
 
-def plan_documents(plan: Plan, documents: Sequence[Document], labels: Labels, *, relabel: bool) -> None:
-    """Those with one source and the same metadata are the parts of one thing, and replace its former parts."""
-    parts, seen = Counter[str](), set()
+def with_cards(documents: Sequence[Document], labels: Labels) -> list[tuple[Card, Document]]:
+    """Those with one source and the same metadata are the parts of one thing, and are named by their group."""
+    parts, found = Counter[str](), []
     for document in documents:
         fingerprint, metadata = digest(document.page_content, plain(document.metadata)), plain(own_metadata(document))
         group = digest(metadata | labels)
@@ -47,14 +47,23 @@ def plan_documents(plan: Plan, documents: Sequence[Document], labels: Labels, *,
             name=document.id or name, kind="id" if document.id else "text", fingerprint=fingerprint, labels=labels
         )
         card.metadata = metadata | labels | {"source": source_for(card, document)}
+        found.append((card, document))
+    return found
+
+
+def plan_documents(plan: Plan, documents: Sequence[tuple[Card, Document]], *, relabel: bool) -> None:
+    """The parts of one thing replace its former parts."""
+    groups = {card.name.partition("/")[0] for card, _ in documents if card.kind == "text" and "/" in card.name}
+    seen = set()
+    for card, document in documents:
         known = plan.namesakes(card)
         own = [old for old in known if old.owner == card.owner or card.kind == "text"]
-        alike = [old for old in known if old.fingerprint == fingerprint and may_take(labels, old.labels)]
+        alike = [old for old in known if old.fingerprint == card.fingerprint and may_take(card.labels, old.labels)]
         plan.want(card, document, own or (known if relabel and len(known) == 1 else alike))
         seen.add((card.name, card.owner))
 
     def is_former_part(card: Card) -> bool:
-        return card.kind == "text" and bool(parts[card.name.partition("/")[0]])
+        return card.kind == "text" and card.name.partition("/")[0] in groups
 
     plan.forget(filter(is_former_part, plan.cards))
     plan.ledger.pending = [c for c in plan.ledger.pending if (c.name, c.owner) not in seen and not is_former_part(c)]

@@ -1,34 +1,37 @@
-"""The index's folder: a manifest that names the current generation, and generations that never change.
+"""The index's folder: a manifest that names the current segments, each of which never changes.
 
-A writer builds the next generation beside the current one, and then replaces the manifest. So readers need no
-lock, and a kill at any point leaves the last generation whole.
+A writer builds new segments beside those that they replace, and then replaces the manifest. So readers need no
+lock, and a kill at any point leaves the last index whole.
 """
 
 import re
 import secrets
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from quoth.errors import DamagedIndexError, InputError, cause_of
 from quoth.folders import files_of, locked, publish, remove_versions
 from quoth.storage import write_whole
 
-FORMAT = 1
+# Of the folder, and of what a server holds.
+FORMAT, SERVER_FORMAT = 2, 1
 _MANIFEST, LEDGER = "index.json", "ledger.json"
 LOCKED = "another writer has locked the index; try again when it is done."
-_GENERATION = r"data-[0-9a-f]{12}"
-_OWN = re.compile(rf"{_GENERATION}|(?:writer|draft)\.lock")
+_SEGMENT = r"data-[0-9a-f]{12}"
+_OWN = re.compile(rf"{_SEGMENT}|(?:writer|draft)\.lock")
 
 
 class State(BaseModel):
     """What every reader of an index must agree on. A server holds it too."""
 
-    format: int = FORMAT
+    format: int = SERVER_FORMAT
     embeddings: str
     dimensions: int = 0
     # A writer has begun and not ended, so some documents may be missing.
@@ -38,11 +41,27 @@ class State(BaseModel):
     revision: str = ""
 
 
+class Segment(BaseModel):
+    """A folder with some of the documents, their words and their vectors."""
+
+    name: str = Field(pattern=f"^{_SEGMENT}$")
+    checksums: dict[str, int]
+    # It may still hold vectors of documents that were replaced, marked as deleted.
+    has_remains: bool = True
+
+
 class Manifest(State):
-    generation: str | None = Field(default=None, pattern=f"^{_GENERATION}$")
-    checksums: dict[str, int] = Field(default_factory=dict)
+    segments: list[Segment] = Field(default_factory=list)
     # The model whose token vectors are stored.
     colbert: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: Any) -> Any:
+        """It had one segment, laid out as all still are."""
+        if isinstance(fields, dict) and fields.get("generation"):
+            return fields | {"segments": [{"name": fields["generation"], "checksums": fields.get("checksums", {})}]}
+        return fields
 
 
 class _Versioned(BaseModel):
@@ -76,28 +95,27 @@ class Folder:
     def keep_ledger(self, content: bytes) -> None:
         write_whole(self.path / LEDGER, content)
 
-    def generation(self, manifest: Manifest) -> Path | None:
-        return self.path / manifest.generation if manifest.generation else None
+    def places(self, manifest: Manifest) -> list[Path]:
+        return [self.path / segment.name for segment in manifest.segments]
 
-    def check(self, manifest: Manifest, only: str | None = None) -> None:
+    def check(self, segments: Sequence[Segment], only: str | None = None) -> None:
         """Chroma may crash on a damaged file, or search it without a word."""
-        for name, expected in manifest.checksums.items():
-            try:
-                if only in (None, name) and _checksum(self.path / str(manifest.generation) / name) != expected:
-                    raise self.damaged(f"{manifest.generation}/{name} has changed")
-            except FileNotFoundError:
-                raise self.damaged(f"{manifest.generation}/{name} is missing") from None
+        for segment in segments:
+            for name, expected in segment.checksums.items():
+                try:
+                    if only in (None, name) and _checksum(self.path / segment.name / name) != expected:
+                        raise self.damaged(f"{segment.name}/{name} has changed")
+                except FileNotFoundError:
+                    raise self.damaged(f"{segment.name}/{name} is missing") from None
 
     @contextmanager
-    def reading(self, manifest: Manifest) -> Iterator[None]:
-        """A writer may remove the generation meanwhile. A copy of it then lacks files, and nothing else says so."""
-        self.check(manifest)
+    def reading(self, segments: Sequence[Segment]) -> Iterator[None]:
+        """A writer may remove a segment meanwhile. A copy of it then lacks files, and nothing else says so."""
+        self.check(segments)
         try:
             yield
         finally:
-            for name in manifest.checksums:
-                if not (self.path / str(manifest.generation) / name).exists():
-                    raise self.damaged(f"{manifest.generation}/{name} is missing")
+            self.check(segments)
 
     def damaged(self, cause: str) -> DamagedIndexError:
         return DamagedIndexError(
@@ -122,29 +140,38 @@ class Folder:
         self.create()
         return FileLock(self.path / "draft.lock")
 
-    def new_generation(self) -> Path:
+    def new_segment(self) -> Path:
         (draft := self.path / f"data-{secrets.token_hex(6)}").mkdir()
         return draft
 
-    def publish(self, manifest: Manifest, draft: Path | None = None) -> Manifest:
-        """Make `draft` the current generation, and remove all others."""
-        if draft:
-            checksums = {file.relative_to(draft).as_posix(): _checksum(file) for file in files_of(draft)}
-            manifest = manifest.model_copy(update={"generation": draft.name, "checksums": checksums})
-        publish(self.path / _MANIFEST, manifest.model_dump_json(indent=2).encode(), draft)
+    def publish(self, manifest: Manifest, drafts: Sequence[Path] = ()) -> Manifest:
+        """Make the manifest's segments current, of which `drafts` are new, and remove all others."""
+        manifest = manifest.model_copy(update={"format": FORMAT})
+        publish(self.path / _MANIFEST, manifest.model_dump_json(indent=2).encode(), drafts)
         self.tidy(manifest)
         return manifest
 
     def tidy(self, manifest: Manifest) -> None:
-        remove_versions(self.path, _GENERATION, but=manifest.generation)
+        remove_versions(self.path, _SEGMENT, but=[segment.name for segment in manifest.segments])
 
 
-def check_format(found: int, place: str) -> None:
-    if found > FORMAT:
-        raise InputError(f"{place}: the index has format {found}, and this Quoth reads up to {FORMAT}; upgrade it.")
+def check_format(found: int, place: str, newest: int = FORMAT) -> None:
+    if found > newest:
+        raise InputError(f"{place}: the index has format {found}, and this Quoth reads up to {newest}; upgrade it.")
+
+
+def checksums(draft: Path) -> dict[str, int]:
+    return {file.relative_to(draft).as_posix(): _checksum(file) for file in files_of(draft)}
 
 
 def _checksum(file: Path) -> int:
+    status = file.stat()
+    return _checksum_when(file, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=4096)
+def _checksum_when(file: Path, stamp: tuple[int, int, int]) -> int:
+    """A file is read again only if its `stamp` has changed."""
     total = 0
     with file.open("rb") as stream:
         while block := stream.read(1 << 20):

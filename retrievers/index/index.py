@@ -1,13 +1,13 @@
 """`qa.index`: add, remove and search the documents of a collection."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from langchain_core.documents import Document
 from pydantic import BaseModel
@@ -16,7 +16,7 @@ from quoth.config import Settings
 from quoth.errors import ConfigError, InputError, QuothError
 from quoth.forks import PerProcess
 from quoth.retrievers.filters import Filter, both, plain
-from quoth.retrievers.index.changes import checked, plan_documents, plan_removal
+from quoth.retrievers.index.changes import checked, plan_documents, plan_removal, with_cards
 from quoth.retrievers.index.entries import Card, Labels, Stored, owner_of
 from quoth.retrievers.index.files import FilePlanner
 from quoth.retrievers.index.folder import Folder
@@ -79,6 +79,13 @@ class Results:
         ]
 
 
+class _Adding(NamedTuple):
+    """What a run brings. It can only concern the files, if it has any, and its Documents' namesakes."""
+
+    has_files: bool
+    cards: Sequence[Card]
+
+
 class Index:
     """The index that `settings.index` names. Safe to share between threads, and always current.
 
@@ -124,22 +131,23 @@ class Index:
             if relabel or rebuild or not self._filter.matches(labels):
                 raise InputError("within a filter, `add` needs metadata that meets it, and no relabel or rebuild.")
         given = checked(_listed(items), labels)
+        paths = [item for item in given if isinstance(item, Path)]
+        documents = with_cards([item for item in given if isinstance(item, Document)], labels or {})
 
         def fill(plan: Plan, stamps: Stamps) -> None:
-            if paths := [item for item in given if isinstance(item, Path)]:
+            if paths:
                 scan = Scan.of(paths, stamps, self._stores().folder.path)
                 plan.report.skipped += scan.skipped
                 FilePlanner(plan, scan, stamps, labels, relabel=relabel).plan(on_server=bool(self._settings.chroma_url))
-            plan_documents(plan, [item for item in given if isinstance(item, Document)], labels or {}, relabel=relabel)
+            plan_documents(plan, documents, relabel=relabel)
             _warn_of_pending(plan, labels)
             if count := plan.report.reread:
                 plan.warn(
                     f"Unchanged files that are read again, as this release reads their formats better: {count:,}."
                 )
 
-        report = self._write(
-            fill, adds=True, create=bool(given) or not (rebuild or self._settings.retriever == "colbert"), anew=rebuild
-        )
+        create = bool(given) or not (rebuild or self._settings.retriever == "colbert")
+        report = self._write(fill, _Adding(bool(paths), [card for card, _ in documents]), create=create, anew=rebuild)
         for cause in [] if quiet else report.skipped:
             logging.getLogger("quoth").warning("Skipped %s", cause)
         for warning in [] if quiet else report.warnings:
@@ -155,7 +163,7 @@ class Index:
         def fill(plan: Plan, stamps: Stamps) -> None:
             plan_removal(plan, listed, both(self._filter, conditions))
 
-        return self._write(fill, adds=False, create=False, anew=False).removed
+        return self._write(fill, None, create=False, anew=False).removed
 
     def sources(self) -> list[str]:
         """The source of each document."""
@@ -176,32 +184,40 @@ class Index:
         from quoth.retrievers.ensemble import EnsembleRetriever
 
         return EnsembleRetriever(
-            settings=self._settings, models=self._models, within=self._searching, k=k, filter=Filter.of(filter)
+            settings=self._settings, models=self._models, within=self.searching, k=k, filter=Filter.of(filter)
         )
 
     def results(self, query: str, k: int, filter: Conditions = None, config: "RunnableConfig | None" = None) -> Results:
         """Like `search`, with what an answer needs beside the passages."""
+        return self.searching(filter, lambda scope: self.results_in(scope, query, k, config))
 
-        def search(scope: "SearchScope") -> Results:
-            found = self.as_retriever().invoke(query, config, k=k, scope=scope)
-            return Results([(scope.snapshot.passage(str(hit.id)), hit.metadata["score"]) for hit in found], scope)
+    def results_in(self, scope: "SearchScope", query: str, k: int, config: "RunnableConfig | None" = None) -> Results:
+        found = self.as_retriever().invoke(query, config, k=k, scope=scope)
+        return Results([(scope.snapshot.passage(str(hit.id)), hit.metadata["score"]) for hit in found], scope)
 
-        return self._searching(Filter.of(filter), search)
-
-    def _searching(self, filter: Filter | None, search: "Callable[[SearchScope], T]") -> T:
-        return self._stores().within(both(self._filter, filter), search)
+    def searching(self, filter: Conditions, search: "Callable[[SearchScope], T]") -> T:
+        """Run `search` on one state of the index."""
+        return self._stores().within(both(self._filter, Filter.of(filter)), search)
 
     def _cards(self) -> list[Card]:
         return [card for card in self._stores().cards() if not self._filter or self._filter.matches(card.metadata)]
 
-    def _write(self, fill: Callable[[Plan, Stamps], None], *, adds: bool, create: bool, anew: bool) -> Report:
-        store = self._stores()
+    def _write(
+        self, fill: Callable[[Plan, Stamps], None], adding: _Adding | None, *, create: bool, anew: bool
+    ) -> Report:
+        store, adds = self._stores(), bool(adding)
         with store.writing(create=create, anew=anew) as (manifest, catalog, target):
             sweep(self._settings.cache_dir)
-            cards, stamps = catalog.cards(), Stamps(store.folder.path)
             if adds and not anew:
                 self._models.check(manifest)
-            (ledger := store.ledger(anew=anew)).catch_up(cards)
+            ledger, stamps = store.ledger(anew=anew), Stamps(store.folder.path)
+            if not adding or anew or ledger.pending or manifest.unfinished or catalog.is_outdated:
+                cards, has_files = catalog.cards(), True
+            else:
+                has_files = adding.has_files
+                cards = [*(catalog.cards("file") if has_files else ()), *catalog.namesakes(adding.cards)]
+            others = catalog.count("cards") - len(cards), catalog.count("passages") - _passages(cards)
+            ledger.catch_up(cards)
             # Where it is not known what a stopped run left, only a run that adds can make up for it.
             is_unknown = manifest.unfinished and not (adds or ledger.pending)
             fill(plan := Plan(cards, ledger), stamps)
@@ -212,18 +228,30 @@ class Index:
                 if anew:
                     writing.rebuild(target(), catalog.entry)
                 else:
-                    writing.update(target, must=self._models.lacks_tokens(manifest.colbert) and adds)
+                    lacks_identities = catalog.is_outdated and not manifest.vectors
+                    writing.update(
+                        target, must=adds and (self._models.lacks_tokens(manifest.colbert) or lacks_identities)
+                    )
             except QuothError:
                 # Its caller is told, and if nothing has changed there is nothing to finish.
                 if not writing.has_published:
                     store.keep(ledger)
                 raise
-            ledger.keep_only(writing.known.values())
+            if has_files:
+                ledger.keep_only(writing.known.values())
             store.keep(ledger)
-            stamps.save({card.name for card in writing.known.values()})
+            if has_files:
+                stamps.save({card.name for card in writing.known.values()})
         store.catch_up()
-        passages = sum(card.passages for card in writing.known.values())
-        return plan.report.model_copy(update={"documents": len(writing.known), "passages": passages})
+        totals = {
+            "documents": others[0] + len(writing.known),
+            "passages": others[1] + _passages(writing.known.values()),
+        }
+        return plan.report.model_copy(update=totals)
+
+
+def _passages(cards: Iterable[Card]) -> int:
+    return sum(card.passages for card in cards)
 
 
 def _warn_of_pending(plan: Plan, labels: Labels | None) -> None:

@@ -18,7 +18,7 @@ from chromadb.errors import ChromaError, NotFoundError
 from quoth.config import Settings
 from quoth.errors import InputError, QuothError, UnavailableError, cause_of, without_passwords
 from quoth.retrievers.index.entries import Entry
-from quoth.retrievers.index.folder import LOCKED, State, check_format
+from quoth.retrievers.index.folder import LOCKED, SERVER_FORMAT, State, check_format
 from quoth.retrievers.index.vectors import BATCH, Collection, chroma_settings, new_collection, pages
 
 # In seconds. A lock that has not been renewed for this long belongs to a writer that died.
@@ -45,7 +45,7 @@ class Server:
         """None if the server has no such index yet."""
         with self.talking(), suppress(NotFoundError):
             found = self._collection("documents").metadata or {}
-            check_format(found.get("format", 0), self.place)
+            check_format(found.get("format", 0), self.place, SERVER_FORMAT)
             return State(**found)
         return None
 

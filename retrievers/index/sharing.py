@@ -29,14 +29,14 @@ def pull(server: Server, state: State, folder: Folder, models: Models, *, anew: 
         try:
             known = folder.manifest()
             if known:
-                folder.check(known)
+                folder.check(known.segments)
         except DamagedIndexError:
             known = None
         manifest = known if known and not anew else Manifest(**state.model_dump())
         is_enough = not models.lacks_tokens(manifest.colbert)
         if manifest is known and manifest.revision == state.revision and is_enough:
             return manifest
-        with closing(Catalog(folder.generation(manifest))) as catalog:
+        with closing(Catalog(folder.places(manifest))) as catalog:
             cards = catalog.cards()
         keys, held = server.keys(), {card.key for card in cards}
         gone = [card for card in cards if keys.get(card.slot) != card.key]

@@ -1,4 +1,4 @@
-"""Open an index's current generation for reading or for writing, whether it is local or on a server."""
+"""Open an index as it now is, for reading or for writing, whether it is local or on a server."""
 
 import socket
 import sqlite3
@@ -31,7 +31,6 @@ from quoth.retrievers.index.models import Models
 if TYPE_CHECKING:
     from quoth.retrievers.index.server import Server
     from quoth.retrievers.index.snapshot import SearchScope, Snapshot
-    from quoth.retrievers.index.vectors import Collection
     from quoth.retrievers.index.writing import Target
 
 T = TypeVar("T")
@@ -78,8 +77,8 @@ class Store:
 
     def cards(self) -> list[Card]:
         manifest = self._current()
-        self.folder.check(manifest, catalog.FILE)
-        with closing(Catalog(self.folder.generation(manifest))) as found:
+        self.folder.check(manifest.segments, catalog.FILE)
+        with closing(Catalog(self.folder.places(manifest))) as found:
             return found.cards()
 
     def ledger(self, *, anew: bool) -> Ledger:
@@ -106,7 +105,7 @@ class Store:
         try:
             manifest = self._manifest()
             if manifest:
-                self.folder.check(manifest, catalog.FILE if anew else None)
+                self.folder.check(manifest.segments, catalog.FILE if anew else None)
         except DamagedIndexError:
             if not (anew and create):
                 raise
@@ -114,7 +113,7 @@ class Store:
         if not manifest and not create:
             raise self._missing()
         found = manifest or self.folder.publish(Manifest(embeddings=self._models.embedder.name, unfinished=True))
-        # A writer that was killed may have left a draft, or a generation with text that is now forgotten.
+        # A writer that was killed may have left a draft, or a segment with text that is now forgotten.
         if manifest:
             self.folder.tidy(manifest)
 
@@ -123,7 +122,7 @@ class Store:
 
             return Draft(self.folder, found, self._models, anew=anew)
 
-        return Opened(found, Catalog(self.folder.generation(found)), target)
+        return Opened(found, Catalog(self.folder.places(found)), target)
 
     def _on_server(self, stack: ExitStack, anew: bool) -> Opened:
         from quoth.retrievers.index import sharing
@@ -136,9 +135,9 @@ class Store:
         state = server.state() or server.create(State(embeddings=self._models.embedder.name, unfinished=True))
         if state.unfinished and not anew:
             copied = sharing.pull(server, state := server.announce(state), self.folder, self._models)
-            state = sharing.recover(server, Catalog(self.folder.generation(copied)).cards(), state)
+            state = sharing.recover(server, Catalog(self.folder.places(copied)).cards(), state)
         manifest = sharing.pull(server, state, self.folder, self._models, anew=anew)
-        found = Catalog(self.folder.generation(manifest))
+        found = Catalog(self.folder.places(manifest))
         return Opened(manifest, found, lambda: sharing.Upload(server, lease, state, anew=anew))
 
     def _current(self, *, verify: bool = False) -> Manifest:
@@ -179,25 +178,20 @@ class Store:
 
     def _open(self, manifest: Manifest) -> "Snapshot":
         from quoth.retrievers.index.snapshot import Snapshot
-        from quoth.retrievers.index.vectors import LocalCollection
-
-        def vectors() -> "Collection":
-            server = self._server
-            if server:
-                return server.vectors(manifest.vectors)
-            return LocalCollection(self.folder.generation(manifest), self._settings.cache_dir)
 
         with self._opening:
             if not self._snapshot or self._snapshot.manifest != manifest:
                 is_dense = self._settings.retriever in ("ensemble", "dense")
                 if is_dense:
                     self._models.check(manifest)
-                if manifest.generation and self._lacks_tokens(manifest):
+                if manifest.segments and self._lacks_tokens(manifest):
                     raise ConfigError(
                         f"{self.folder.name}: the index has no ColBERT vectors; "
                         f"add them with `quoth index --index {self.folder.name} --retriever colbert`."
                     )
-                self._snapshot = Snapshot(self.folder, manifest, vectors if is_dense else None)
+                shared = self._server.vectors(manifest.vectors) if self._server and is_dense else None
+                cache_dir = self._settings.cache_dir if is_dense and not shared else None
+                self._snapshot = Snapshot(self.folder, manifest, self._snapshot, shared, cache_dir)
             return self._snapshot
 
     def _lacks_tokens(self, manifest: Manifest) -> bool:

@@ -1,4 +1,4 @@
-"""The passages' vectors in Chroma: a collection on a server, or a private copy of one generation's."""
+"""The passages' vectors in Chroma: a collection on a server, or a private copy of one segment's."""
 
 import json
 import os
@@ -81,34 +81,28 @@ class LocalCollection(Collection):
     """
 
     @_on_disk()
-    def __init__(self, generation: Path | None, cache_dir: Path) -> None:
+    def __init__(self, segment: Path | None, cache_dir: Path) -> None:
         scratch = Scratch(cache_dir)
-        self._folder = scratch.path / "0"
-        self._clients: list[Any] = []
-        self.close = weakref.finalize(self, _discard, self._clients, scratch, os.getpid())
-        if generation:
-            _copy(generation / _FOLDER, self._folder)
-        client = self._connect()
-        own = client.get_collection(_NAME, embedding_function=None) if generation else new_collection(client, _NAME)
+        self._folder, clients = scratch.path / _FOLDER, list[Any]()
+        self.close = weakref.finalize(self, _discard, clients, scratch, os.getpid())
+        if segment:
+            _copy(segment / _FOLDER, self._folder)
+        clients.append(client := chromadb.PersistentClient(self._folder, chroma_settings()))
+        own = client.get_collection(_NAME, embedding_function=None) if segment else new_collection(client, _NAME)
+        self._clients = clients
         super().__init__(own, _on_disk)
 
     @_on_disk()
-    def save(self, generation: Path, *, erase_dropped: bool) -> None:
-        """Chroma only marks a vector as deleted. To erase it, the others are moved to a new collection."""
-        if erase_dropped:
-            old, self._folder = self._folder, self._folder.with_name(str(int(self._folder.name) + 1))
-            fresh = new_collection(self._connect(), _NAME)
-            for page in pages(self._collection, ["embeddings"]):
-                Collection(fresh, _on_disk).put(page["ids"], page["embeddings"])
-            self._clients.pop(0).close()
-            shutil.rmtree(old)
-        self._clients.pop().close()
-        _copy(self._folder, generation / _FOLDER)
-        self._collection = self._connect().get_collection(_NAME, embedding_function=None)
+    def absorb(self, other: "LocalCollection") -> None:
+        for page in pages(other._collection, ["embeddings"]):
+            self.put(page["ids"], page["embeddings"])
 
-    def _connect(self) -> Any:
-        self._clients.append(chromadb.PersistentClient(self._folder, chroma_settings()))
-        return self._clients[-1]
+    @_on_disk()
+    def save(self, segment: Path) -> None:
+        """It cannot be used afterwards."""
+        self._clients.pop().close()
+        _copy(self._folder, segment / _FOLDER)
+        self.close()
 
 
 def pages(collection: Any, include: list[str]) -> Iterator[Any]:

@@ -17,9 +17,8 @@ if TYPE_CHECKING:
     from quoth.models.bert import Vectors
 
 BATCH_PASSAGES = 256
-# A kill loses the work since the last publication. Each rewrites the whole index, so past this many passages they
-# grow rarer in proportion, and take about a twentieth of the time.
-SECONDS_BETWEEN_COMMITS, _SMALL_INDEX = 60.0, 25_000
+# A kill loses the work since the last publication.
+SECONDS_BETWEEN_COMMITS = 60.0
 
 
 class Target(Protocol):
@@ -35,7 +34,7 @@ class Target(Protocol):
 
 
 class Writing:
-    """`known` holds the index's documents by slot, and afterwards those that it holds then."""
+    """`known` holds the plan's cards by slot, and afterwards what has become of them."""
 
     def __init__(self, plan: Plan, models: Models, state: State, *, stays_unfinished: bool) -> None:
         self._plan, self._models, self._state, self._stays_unfinished = plan, models, state, stays_unfinished
@@ -49,7 +48,7 @@ class Writing:
             return
         with closing(open_target()) as target:
             target.begin()
-            published, passages = time.monotonic(), sum(card.passages for card in self.known.values())
+            published = time.monotonic()
             for number, (old, entries) in enumerate(chain([first], changes) if first else ()):
                 try:
                     vectors = self._embedded(entries)
@@ -61,8 +60,7 @@ class Writing:
                 target.drop(old)
                 if vectors is not None:
                     target.put(entries, vectors)
-                passages += sum(entry.card.passages for entry in entries) - sum(card.passages for card in old)
-                if time.monotonic() - published > SECONDS_BETWEEN_COMMITS * max(passages / _SMALL_INDEX, 1):
+                if time.monotonic() - published > SECONDS_BETWEEN_COMMITS:
                     self._commit(target, unfinished=True)
                     published = time.monotonic()
             self._commit(target, unfinished=self._stays_unfinished)

@@ -107,7 +107,7 @@ async def complete(body: Completion, service: CurrentService) -> Response:
         return StreamingResponse(_events(chat, messages, head, with_usage), media_type="text/event-stream")
     reply = await chat.ainvoke(messages)
     choice = {"index": 0, "message": {"role": "assistant", "content": reply.text}, "finish_reason": "stop"}
-    rest = {"choices": [choice], "usage": _usage(reply), "answer": _answer(reply)}
+    rest = {"choices": [choice], "usage": _usage(reply), "answer": _answer(reply), "intent": _intent(reply)}
     return JSONResponse({**head, "object": "chat.completion", **rest})
 
 
@@ -138,7 +138,7 @@ async def _events(
         return
     for text in filter(None, (chunk.text for chunk in chunks)):
         yield event({"content": text})
-    yield event({}, "stop", answer=answer)
+    yield event({}, "stop", answer=answer, intent=_intent(chunks[-1]))
     if with_usage:
         yield event(None, usage=_usage(chunks[-1]))
     yield "data: [DONE]\n\n"
@@ -150,6 +150,10 @@ def _answer(reply: AIMessage) -> Fields | None:
     if answer and answer["status"] == "failed":
         raise (UnavailableError if answer["retryable"] else LastingError)(answer["error"])
     return answer
+
+
+def _intent(reply: AIMessage) -> str | None:
+    return reply.response_metadata.get("intent")
 
 
 def _usage(reply: AIMessage) -> dict[str, int]:

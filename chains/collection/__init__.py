@@ -1,0 +1,1 @@
+"""Several documents: which of them a question is put to, and one answer from theirs."""
