@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage
 
-from quoth.answers import Answer, Evidence, Intent, Origin, Status, Usage, Vote
+from quoth.answers import Answer, Evidence, Intent, Origin, Status, Usage, ValueType, Vote
 from quoth.chains.collection.combining import combined
 from quoth.chains.request import Excerpt, Request
 from quoth.chains.router import Route
@@ -65,12 +65,14 @@ class Job:
     # The question as that document would put it, and without the document, to search for.
     asked: str | None = None
     search: str | None = None
+    # Its wording asks for one value, of this type.
+    wants: ValueType | None = None
 
     @property
     def query(self) -> Query:
         request = self.request
         relevance = request.provenance.relevance if request.provenance else ()
-        kind, value_type = self.route.type, self.route.value_type
+        kind, value_type = self.route.type, self.route.value_type or self.wants
         question = self.asked or request.question
         return Query(question, request.texts, kind, request.choices, relevance, value_type, not request.type)
 
@@ -102,6 +104,13 @@ class Job:
         else:
             found |= {name: len(items) for name, items in lists.items()}
         return {name: value for name, value in found.items() if value}
+
+    def declined(self, finding: Finding) -> "Job":
+        """With nothing to read."""
+        return replace(self, finding=finding, request=replace(self.request, documents=(), provenance=None))
+
+    def unavailable(self, error: Exception) -> "Job":
+        return replace(self, error=str(error), fault=CallFailedError(str(error), may_pass=True))
 
     def warned(self, *warnings: str) -> "Job":
         return replace(self, warnings=(*self.warnings, *warnings))

@@ -11,7 +11,8 @@ from quoth.chains.scheduler import by_record
 from quoth.tools.findings import Finding
 from quoth.tracing import BatchStep, Step
 
-_LEAST_CONFIDENCE = 0.05
+# The second is for one value from a document that was named, where the reader finds something in any passage.
+_LEAST_CONFIDENCE, _LEAST_IF_SINGLE = 0.05, 0.2
 
 
 def build(
@@ -37,7 +38,9 @@ def _unless_groundless(job: Job) -> Job:
     if job.intent == "off_topic" and not job.error:
         is_answered = finding.values and finding.quoted and not {"silence", "unsupported"} & {*finding.flags}
         return replace(job, intent="question") if is_answered else replace(job, finding=Finding(reason="off_topic"))
-    is_low = finding.confidence is not None and finding.confidence < _LEAST_CONFIDENCE
+    is_low = finding.confidence is not None and finding.confidence < (
+        _LEAST_IF_SINGLE if job.wants else _LEAST_CONFIDENCE
+    )
     if not (
         is_low and finding.values and job.route.type != "keyphrases" and (job.is_of_many or not finding.values[1:])
     ):

@@ -20,6 +20,9 @@ _NEXT = re.compile(r"\s*(.?)")
 _STRUCTURE = re.compile(
     rf"[ \t]*(?:{BULLET}|#|$|[☐☑☒□■]|\[[ xX]?\]|\([ xX]\)|[A-Z][\w /-]{{0,30}}:\s)|[^\n]*?\S *[|\t]", re.MULTILINE
 )
+# A line of a paragraph that is framed in asterisks.
+_BOXED = re.compile(r"\*[ *=-]{1,100}(?P<words>[^\s*=-][^\n]{0,100})? \*$", re.MULTILINE)
+_FIRM = re.compile(r"\b(?i:Inc|Ltd|Corp|Co|L\.?P|L\.?L\.?C)\Z")
 # Hard-wrapped lines fill most of their width; a shorter line ended on purpose.
 SHORTEST_WRAPPED_LINE = 50
 _UNFINISHED = re.compile(
@@ -89,6 +92,8 @@ def _boundaries(text: str) -> Iterator[int]:
 
 
 def _ends_unit(line: str, text: str, next_line: int) -> bool:
+    if (own := _BOXED.fullmatch(line)) and (after := _BOXED.match(text, next_line)):
+        return not (own["words"] and after["words"])
     if not line.strip() or line.startswith("#") or re.search(r"\S *[|\t]", line) or _STRUCTURE.match(text, next_line):
         return True
     is_short = not seems_wrapped(line) and not is_unfinished(line)
@@ -109,6 +114,8 @@ def is_unfinished(line: str) -> bool:
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     following = _NEXT.match(text, stop.end())
     first = following[1] if following else ""
+    if first == "(" and _FIRM.search(text, max(stop.start() - 6, 0), stop.start()):
+        return bool(re.match(BULLET, text[following.start(1) : stop.end() + 12] if following else ""))
     if stop[0] != "." or "\n" in text[stop.end() : stop.end() + 2]:
         return not (first.islower() or first in (",", ")", ";")) and not _is_title(text, stop)
     nearby = max(stop.start() - 12, 0), stop.start()

@@ -68,16 +68,19 @@ class Identity(NamedTuple):
     # The firms or people that it is of, and their short forms.
     parties: tuple[Name, ...] = ()
     file: Name = ()
+    # A party's name, and last, as written, what the text calls it.
+    roles: tuple[Name, ...] = ()
 
     @classmethod
     def restored(cls, fields: list[Any]) -> "Identity":
-        title, kinds, words, names, parties, file = fields
-        return cls(title, (*kinds,), (*words,), (*map(tuple, names),), (*map(tuple, parties),), (*file,))
+        title, kinds, words, names, parties, file, roles = fields
+        names, parties, roles = (tuple(map(tuple, own)) for own in (names, parties, roles))
+        return cls(title, tuple(kinds), tuple(words), names, parties, tuple(file), roles)
 
     def joined(self, other: "Identity") -> "Identity":
         """Of a document that was given in parts."""
         own = ((*dict.fromkeys((*one, *two)),) for one, two in zip(self[1:5], other[1:5], strict=True))
-        return Identity.restored([self.title or other.title, *own, self.file])
+        return Identity.restored([self.title or other.title, *own, self.file, self.roles or other.roles])
 
 
 class Token(NamedTuple):
@@ -104,7 +107,11 @@ def identity_of(text: str, metadata: Mapping[str, Any]) -> Identity:
     called = f"{title} {stem.replace('_', ' ')}"
     itself = _OPENS_AS.match(text) or _ITSELF.search(text)
     kinds = () if _ANNEX.search(title) else _kinds(name_of(f"{called} {itself[1] if itself else ''}"))
-    parties = tuple(dict.fromkeys(_parties(opening, is_agreement=bool(kinds or _ANNEX.search(title)))))
+    layout = Structure(opening if kinds or _ANNEX.search(title) else "")
+    people = [name_of(person[1]) for person in _PERSON.finditer(opening)][:1]
+    parties = tuple(dict.fromkeys(_parties(layout) if layout.text else people))
+    called_as = ((name_of(party.of(opening)), layout.short_name(party)) for party in layout.parties.names)
+    roles = tuple((*name, short) for name, short in called_as if short)
     shouted = "" if stem.isupper() and " " in stem else stem
     names = [name_of(word) for pattern in _ACRONYMS for word in re.findall(pattern, shouted)]
     if kinds:
@@ -112,7 +119,7 @@ def identity_of(text: str, metadata: Mapping[str, Any]) -> Identity:
         names += [(short.casefold(),) for short in re.findall(r"\(\W*(?:the\W+)?([A-Z]{2,6})\W*\)", title)]
     names = [name for name in dict.fromkeys(names) if name[0] not in KINDS and name[0] not in PLAIN]
     words = {*name_of(called), *(word for name in (*names, *parties) for word in name)} - FUNCTION_WORDS - {*KINDS}
-    return Identity(title, kinds, tuple(sorted(words)), tuple(names), parties, name_of(stem))
+    return Identity(title, kinds, tuple(sorted(words)), tuple(names), parties, name_of(stem), roles)
 
 
 def is_lower_case_in(word: str, text: str) -> bool:
@@ -156,11 +163,8 @@ def _initials(title: str) -> Iterable[Name]:
     return [(own,) for own in (letters, letters[1:] * bool(re.match(r"[A-Z]{2,4} ", title))) if len(own) > 2]
 
 
-def _parties(opening: str, *, is_agreement: bool) -> Iterator[Name]:
-    if not is_agreement:
-        yield from [name_of(person[1]) for person in _PERSON.finditer(opening)][:1]
-        return
-    layout = Structure(opening)
+def _parties(layout: Structure) -> Iterator[Name]:
+    opening = layout.text
     shorts = [one.term.of(opening) for one in layout.definitions]
     for span in layout.parties.names:
         name = tuple(word for word in name_of(span.of(opening)) if not regex.fullmatch(FIRM, word))

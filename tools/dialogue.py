@@ -7,16 +7,14 @@ from typing import NamedTuple
 from quoth.documents.spans import Span
 from quoth.models.encoder import Encoder
 from quoth.retrievers.directory import Directory
-from quoth.tools.follow_ups import Turn, resolved
+from quoth.tools.follow_ups import DOCUMENT, Turn, resolved
 from quoth.tools.intents import without_lead
 from quoth.tools.naming import Naming, named, pronoun, which, with_words
 from quoth.tools.references import Reference, TextsWith
 
-# Where a question names its document. It is no word, so no fragment of a follow-up can take its place.
-_SLOT = "\ue000"
 _SWITCH = re.compile(
     rf"(?:\W*\b(?:and|but|or|now|then|no|what|how|about|abt|i|mean|meant|same|the|question|thing|for|in|under|with|of"
-    rf"|one|too|as|well|instead|please|lets|let|s|go|going|back|to|again|is|it|that|true|there)\b)*[^\w{_SLOT}]*",
+    rf"|one|too|as|well|instead|please|lets|let|s|go|going|back|to|again|is|it|that|true|there)\b)*[^\w{DOCUMENT}]*",
     re.IGNORECASE,
 )
 _OTHER = re.compile(r"\bthe other(?: one| agreement| licen[cs]e| nda| contract| document)?\b(?! (?:party|side))", re.I)
@@ -35,7 +33,7 @@ class State(NamedTuple):
 
     @property
     def question(self) -> str:
-        return re.sub(r"\b(an? )the ", r"\1", self.template.replace(_SLOT, self.words), flags=re.IGNORECASE)
+        return re.sub(r"\b(an? )the ", r"\1", self.template.replace(DOCUMENT, self.words), flags=re.IGNORECASE)
 
 
 class Dialogue:
@@ -45,7 +43,7 @@ class Dialogue:
     def state(self, turns: Sequence[Turn]) -> State:
         state = State()
         for turn in turns:
-            state = self._after(state, turn.question.replace(_SLOT, " "))._replace(reply=turn.reply)
+            state = self._after(state, turn.question.replace(DOCUMENT, " "))._replace(reply=turn.reply)
             cited = [source for source in self._directory.numbers if source.endswith(turn.cited)] if turn.cited else []
             if state.sources is None and len(cited) == 1:
                 state = state._replace(sources=frozenset(cited), is_document=False, words="")
@@ -63,22 +61,27 @@ class Dialogue:
                 words = message[spans[0].start : spans[-1].end]
                 return State(state.template, words, sources, naming.references[0].by != "party", is_switch=True)
             main = next((one for one in naming.references if one.by != "party"), naming.references[0])
-            template = with_words(message, [main.span], _SLOT)
-            return State(self._whole(template, state), main.span.of(message), sources, main.by != "party")
-        is_likely = _SLOT in state.template or state.is_switch
+            template = without_lead(with_words(message, [main.span], DOCUMENT))
+            return State(
+                template if pronoun(template) else self._whole(template, state),
+                main.span.of(message),
+                sources,
+                main.by != "party",
+            )
+        is_likely = DOCUMENT in state.template or state.is_switch
         if state.sources is not None and (it := pronoun(message, is_likely=is_likely)):
             words = state.words if state.is_document else it.of(message)
-            return State(without_lead(with_words(message, [it], _SLOT)), words, state.sources, state.is_document)
+            return State(without_lead(with_words(message, [it], DOCUMENT)), words, state.sources, state.is_document)
         template = self._whole(message, state)
         # A document that was only cited, or is not there, is kept for what leans on the last question.
         is_kept = (state.sources and state.words) or template != message
         return State(template, state.words, state.sources, state.is_document) if is_kept else State(template)
 
     def _whole(self, message: str, state: State) -> str:
-        if not state.template or (_SLOT in message and not re.search(r"\w", without_lead(message))):
+        if not state.template:
             return message
         found = resolved(message, Turn(state.template, state.reply), self._encoder)
-        return message if found.count(_SLOT) > 1 else found
+        return message if found.count(DOCUMENT) > 1 else found
 
     def _other(self, state: State, message: str) -> Naming | None:
         """ "The other one", where only one is of the same kind."""

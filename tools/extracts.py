@@ -47,6 +47,10 @@ _WORDINGS = {
     ],
 }
 _DUTY = re.compile(r"\b(?:must|shall|agrees? to|(?:is|are) required to|(?:has|have|needs?) to|provided that)\b", re.I)
+_REASON = re.compile(
+    r"(?i:\b(?:because|so\s+that|in\s+order\s+(?:to|for)|due\s+to|the\s+reason|(?:designed|intended)\s+to)\b)"
+    r"|^(?:To|For(?!\s+(?:example|instance|purposes|the\s+purposes)))\s[^,]{3,60},"
+)
 _FIGURE = re.compile(r"\b(?:\d{2,}|days?|weeks?|months?|years?|governed)\b", re.IGNORECASE)
 _VAGUE = content_terms("it this agreement license document code software work copy thing stuff want")
 # For the search's scores.
@@ -56,7 +60,7 @@ NOT_HEADED = "No heading names this, so it is the clause that matches best, and 
 
 
 class Wanted(NamedTuple):
-    size: Literal["summary", "clause", "duties"]
+    size: Literal["summary", "clause", "duties", "reason"]
     topic: str = ""
     number: str = ""
 
@@ -75,6 +79,8 @@ def extract(asked: Wanted, selection: Selection) -> Finding | None:
     """None if the text lists no such duties, so that it is read as for any question."""
     if asked.size == "summary":
         return _listed(key_sentences(selection, _KEY_SENTENCES), selection.texts)
+    if asked.size == "reason":
+        return _reason(asked.topic, selection)
     clauses = [
         (number, clause)
         for number, text in enumerate(selection.texts)
@@ -101,7 +107,7 @@ def extract(asked: Wanted, selection: Selection) -> Finding | None:
 def key_sentences(selection: Selection, count: int) -> list[Passage]:
     """The opening, and then by maximal marginal relevance those that are typical of the text, bind or give a figure."""
     index = selection.index
-    units = [unit for unit in selection.units if 5 <= len(selection.text(unit).split()) <= 120] or selection.units
+    units = [unit for unit in selection.units if _is_sentence(selection.text(unit))] or selection.units
     if len(units) <= count:
         return [index.units[unit] for unit in units]
     vectors = index.vectors()[units]
@@ -118,6 +124,11 @@ def key_sentences(selection: Selection, count: int) -> list[Passage]:
     return [index.units[units[place]] for place in sorted(chosen)]
 
 
+def _is_sentence(text: str) -> bool:
+    """Unlike a heading, an address or a signature. A form has none, and then all its lines count."""
+    return 5 <= len(text.split()) <= 120 and bool(re.search(r"[.;。][\"”)]?$", text))
+
+
 def _duties(topic: str, clauses: Sequence[tuple[int, Clause]], selection: Selection) -> Finding | None:
     index = selection.index
 
@@ -130,12 +141,22 @@ def _duties(topic: str, clauses: Sequence[tuple[int, Clause]], selection: Select
         more = f"These are the first {_MOST_POINTS} of {len(every)} sentences that lay down a duty."
         return (finding.doubted(more) if len(every) > _MOST_POINTS else finding) if every else None
     # Of two clauses on the subject, one that lists conditions is likelier to be meant.
-    for number, clause in sorted(_ranked(topic, clauses, selection)[:3], key=lambda own: not _lists(own[1], topic)):
+    ranked = [*_ranked(topic, clauses, selection)[:3], *_ranked(f"You may {topic}, provided that", clauses, selection)]
+    for number, clause in sorted(ranked, key=lambda own: not _lists(own[1], topic)):
         points = [Passage(number, span) for span in clause.points] if len(clause.points) > 1 else []
         if duties := points or binding(Passage(number, clause.span)):
             finding = _listed(duties, selection.texts)
             is_plain = _stems(topic) & _stems(clause.span.of(selection.texts[number]))
             return finding if is_plain else finding.doubted(NOT_HEADED)
+    return None
+
+
+def _reason(question: str, selection: Selection) -> Finding | None:
+    """The best sentence that gives a reason and has the question's words."""
+    own = _stems(question) - _stems("say")
+    for hit in islice(selection.search(question), _SEARCHED):
+        if own and _REASON.search(said := selection.text(hit.unit)) and 3 * len(own & _stems(said)) >= 2 * len(own):
+            return _listed([selection.index.units[hit.unit]], selection.texts)
     return None
 
 

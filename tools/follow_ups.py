@@ -9,6 +9,8 @@ from quoth.models.encoder import Encoder
 from quoth.retrievers.terms import FUNCTION_WORDS
 from quoth.tools.questions import ASKING, AUXILIARY
 
+# Stands where a question names its document. It is no word, so no fragment can take its place.
+DOCUMENT = "\ue000"
 _PREPOSITION = r"(?:for|in|on|at|to|from|with|without|of|by|during|after|before|under|over|until|since|per|outside)"
 _DETERMINER = r"(?:the|an?|my|your|our|his|her|their|its)"
 _OPENER = re.compile(
@@ -95,6 +97,9 @@ def _name(reply: str) -> str | None:
 def _topic(question: str, *, is_plural: bool) -> str | None:
     """The first noun phrase, but in "the dose of aspirin" it is the aspirin that is talked of."""
     phrases = [_widened(noun, question) for noun in _nouns(question)]
+    if DOCUMENT in question:
+        # That is what is talked of, unless something else is picked out.
+        phrases = [one for one in phrases if re.match(rf"{_DETERMINER} ", one.of(question), re.I)]
     plural = [one for one in phrases if is_plural and one.of(question).endswith("s")]
     owners = [one for one in phrases if question[: one.start].endswith(" of ")]
     return next((one.of(question) for one in (*plural, *owners, *phrases)), None)

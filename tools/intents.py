@@ -48,7 +48,7 @@ _ONLY_TALK = re.compile(rf"(?:(?:{'|'.join([*_TALK.values(), _FILLER])}) )+")
 _LEAD = re.compile(
     r"(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|ok(?:ay)?|thanks|thank you|thx|great|cool|so|also|and|wait"
     r"|btw|anyway|sorry|actually|hm+|um+|oh|(?:one more|another|quick|last) (?:question|thing))"
-    r"(?: there)?\b(?![-'’])\W*)+(?=\w)",
+    r"(?: there)?\b(?![-'’])[\s,.!:;-]*)+(?=\S)",
     re.IGNORECASE,
 )
 _LONGEST = 120

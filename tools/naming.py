@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from quoth.documents.spans import Span
 from quoth.retrievers.directory import Directory
-from quoth.retrievers.identity import KINDS, Identity
+from quoth.retrievers.identity import KINDS, Identity, name_of
 from quoth.retrievers.terms import FUNCTION_WORDS, content_terms, words
-from quoth.tools.questions import AUXILIARY
+from quoth.tools.questions import AUXILIARY, infer_type
 from quoth.tools.references import Reference, References, TextsWith
 
 _IT = r"(?P<it>it|(?:this|that)(?: one)?)"
@@ -73,17 +73,29 @@ def pronoun(question: str, *, is_likely: bool = True) -> Span | None:
     return next((Span(*match.span("it")) for match in matches if match), None)
 
 
-def as_its_own(question: str, spans: Sequence[Span], identity: Identity) -> tuple[str, str | None]:
-    """The question as the document at `spans` would put it, and what is then left to search for.
+def as_its_own(question: str, references: Sequence[Reference], identity: Identity) -> tuple[str, str | None]:
+    """The question as the document would put it, and what is left to search for once the document is known.
 
-    A document calls itself "this Agreement", and has its own name only where it says least.
+    It calls itself "this Agreement", its reader "you", and a party by its short name.
     """
-    kind = next((kind for kind in ("license", "lease", "agreement", "policy") if kind in identity.kinds), None)
-    asked = with_words(question, [span for span in spans if not _describes(span, question)], "\0")
-    for span in (span for span in spans if _describes(span, question)):
-        asked = asked.replace(f"{re.sub('^(?i:the) ', '', span.of(question))} ", "", 1)
+    asked = question
+    for one in reversed(references):
+        before, said, after = asked[: one.span.start], one.span.of(asked), asked[one.span.end :]
+        if one.by == "party":
+            roles = [role[-1] for role in identity.roles if {*name_of(said)} - {"the"} <= {*role[:-1]}]
+            is_actor = len(roles) == 1 and not re.match("['’]", after) and not re.search(r"\b(?:for|of) $", before)
+            asked = f"{before}{roles[0] if is_actor else said}{after}"
+        elif _describes(one.span, question):
+            asked = before + "the " * said.lower().startswith("the ") + after.lstrip()
+        else:
+            asked = f"{before}\0{after}"
+    asked = re.sub(r"\0(?:\W*(?:and|or|vs|versus)\W*\0)+", "\0", asked)
     asked = re.sub(r"^(?:do|are)(?= \0)", lambda verb: "does" if len(verb[0]) == 2 else "is", asked, flags=re.I)
     topic = " ".join(re.sub(r"(?:\b(?:under|in|of|per) )?\0", " ", asked).split())
+    if identity.kinds and infer_type(asked) == "verdict":
+        asked = re.sub(r"(?i) (?:under|according to|per) \0", "", re.sub(r"(?i)^am(?= i )", "are", asked))
+        asked = re.sub(r"\b(?:[Ii]|we|me|us|(my|our))\b(?![.-])", lambda own: "your" if own[1] else "you", asked)
+    kind = next((kind for kind in ("license", "lease", "agreement", "policy") if kind in identity.kinds), None)
     own = asked.replace("\0", f"this {kind.capitalize() if kind else 'document'}")
     return own, topic if content_terms(topic) else None
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from quoth.answers import AnswerType
+from quoth.answers import AnswerType, ValueType
 from quoth.documents.spans import Span
 from quoth.retrievers.terms import content_terms
 from quoth.tools.arithmetic.plans import is_order
@@ -134,6 +134,14 @@ def expected_number(question: str) -> Literal["several", "one", "any"]:
     """ "Which drugs" wants several and "which drug" one, while "who signed" leaves it open."""
     plain = _plain(question)
     return "several" if _SEVERAL.search(plain) else "one" if _ONE.search(plain) else "any"
+
+
+def single_value(question: str) -> ValueType | None:
+    """ "When was it signed?" has one answer, however many dates the text gives."""
+    plain, number = _plain(question), expected_number(question)
+    if infer_type(question) != "spans" or number == "several":
+        return None
+    return "text" if number == "one" or re.match(r"when\b", plain) else None
 
 
 def focus(question: str) -> str:

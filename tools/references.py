@@ -94,9 +94,9 @@ class References:
             return self._reference(first, partner + 1, (), "name")
         if (sources is not None and self._words[end] != "one") or (sources and self._bare(start, end, sources)):
             fitting = {source for source in sources or () if self._fits(source, kinds)}
-            if any(self._is_name(place) for place in unknown):
+            if any(self._is_name(place) or self._is_unheard_of(place) for place in unknown):
                 return self._reference(first, last, (), "name")
-            if fitting or self._bare(start, end, sources or set()):
+            if (fitting and not unknown) or self._bare(start, end, sources or set()):
                 return self._versioned(first, last, fitting, is_every)
         unknown += [place for place in range(start, end) if sources and self._words[place] not in _VAGUE]
         if not (kinds or unknown or self._word(first - 1) in ("this", "that")) or not self._stands_alone(first, last):
@@ -129,7 +129,9 @@ class References:
         parties = {source for source in sources if self._is_party(start, end, directory[source])}
         if not parties and (called := {source for source in sources if is_called(directory[source])}):
             first = self._phrase_start(start)
-            if any(self._is_name(place) for place in range(first, start)):
+            if any(self._is_name(place) for place in range(first, start)) or (
+                first == start - 1 and self._word(first - 1) == "the" and self._is_unheard_of(first)
+            ):
                 return self._reference(first, end, (), "name")
             return self._versioned(start, end + bool(extension), called, False)
         if not parties:

@@ -25,6 +25,7 @@ from quoth.wording import doubt, outcome, words_for
 
 _MOST_LISTED, _MOST_MATCHES = 500, 50
 _PATHS = "Files or folders, as list_files gives them."
+_HISTORY = "For a follow-up, the earlier messages: the user's as texts, or each with its role and content."
 
 
 class CitedAnswer(Answer):
@@ -63,7 +64,7 @@ def create_server(service: Service, roots: Roots) -> MCPServer[Any]:
         paths: Annotated[list[str], Field(description=f"{_PATHS} With none, the whole collection answers.")] = [],  # noqa: B006
         type: Annotated[QuestionType | None, Field(description="Inferred if left out.")] = None,
         choices: Annotated[list[str] | None, Field(description="Options to pick from.")] = None,
-        history: Annotated[list[str], Field(description="The user's earlier messages, for a follow-up.")] = [],  # noqa: B006
+        history: Annotated[list[str | dict[str, str]], Field(description=_HISTORY)] = [],  # noqa: B006
     ) -> Annotated[CallToolResult, CitedAnswer]:
         async with _call(context) as config:
             asked: dict[str, Any] = {"question": question, "type": type, "choices": choices, "history": history}

@@ -7,6 +7,7 @@ from quoth.answers import Answer, Intent
 from quoth.chains.job import Job, build_answer
 from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
+from quoth.documents.structure import structure
 from quoth.wording import WHY_NOT, outcome, own_warnings, short_names, unsure_because
 
 _MOST_SOURCES, _AROUND, _LONGEST = 3, 160, 600
@@ -79,12 +80,19 @@ def _sources(job: Job, answer: Answer) -> list[str]:
     for place, piece in zip([*job.finding.quoted, *job.finding.retrieved], answer.evidence, strict=True):
         where = " ".join(names[piece.source].split()) + (f", page {piece.page}" if piece.page else "")
         is_said = job.finding.is_itemised and piece.text in answer.values
-        quote = "" if is_said else f': "{_in_context(place.span, job.request.texts[place.document])}"'
+        text = job.request.texts[place.document]
+        quote = _number(place.span, text) if is_said else f': "{_in_context(place.span, text)}"'
         found.append((where + quote, piece.origin))
     if job.finding.is_itemised:
         return [source for source, _ in found]
     quoted = [source for source, origin in found if origin == "quoted"]
     return list(dict.fromkeys(quoted or [source for source, _ in found]))[:_MOST_SOURCES]
+
+
+def _number(span: Span, text: str) -> str:
+    """Where a point stands that is quoted whole."""
+    own = [item.number for item in structure(text).items if item.span.holds(span)]
+    return f", clause {own[-1]}" if own else f", line {text.count(chr(10), 0, span.start) + 1}"
 
 
 def _in_context(span: Span, text: str) -> str:

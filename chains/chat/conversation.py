@@ -21,6 +21,7 @@ from quoth.chains.scope import Scope, filter_of
 from quoth.errors import InputError
 from quoth.retrievers.filters import Filter
 from quoth.rows import known_fields, refuse_unknown
+from quoth.tools.intents import without_lead
 from quoth.trace_privacy import guarded
 
 Conversation = str | Sequence[Any] | Mapping[str, Any] | PromptValue
@@ -111,7 +112,7 @@ def _message(last: str, cited: Cited) -> AIMessage:
     answer, usage = cited.answer, cited.answer.usage
     if answer.intent in ("greeting", "thanks", "farewell"):
         return AIMessage(cited.text, response_metadata={"intent": answer.intent})
-    taken = "" if answer.question.strip() == last.strip() else f"\n\nQuestion taken as: {answer.question}"
+    taken = "" if without_lead(answer.question) == without_lead(last) else f"\n\nQuestion taken as: {answer.question}"
     tokens = usage.input_tokens, usage.output_tokens
     return AIMessage(
         cited.text + taken,

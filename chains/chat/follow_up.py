@@ -26,7 +26,7 @@ from quoth.tools.intents import intent_of
 
 # The turns that the state is worked out from, and those of them that a chat model is shown.
 _TURNS, _SHOWN, _REPLY_CHARACTERS = 30, 6, 200
-_SOURCE = re.compile(r'^\[\d+\] (.+?)(?:, page \d+)?(?:: "|$)', re.MULTILINE)
+_SOURCE = re.compile(r'^\[\d+\] (.+?)(?:, (?:page|clause|line) \S+?)*(?:: "|$)', re.MULTILINE)
 
 
 class FollowUps:
@@ -49,7 +49,7 @@ class FollowUps:
         try:
             state = self._retrieval.within(job.request, follow)
         except UnavailableError as error:
-            return replace(job, error=str(error), fault=CallFailedError(str(error), may_pass=True))
+            return job.unavailable(error)
         question = state.question
         if self._model and not state.is_switch:
             said = "\n".join(f"User: {turn.question}\nAssistant: {turn.reply}" for turn in turns[-_SHOWN:])

@@ -16,6 +16,7 @@ from quoth.documents.structure.instructions import hints_of, instructions_of, is
 from quoth.documents.structure.items import Item, items_of
 from quoth.documents.structure.relatives import relatives_of
 from quoth.documents.structure.sections import Section, sections_of
+from quoth.documents.structure.signatures import Signature, signatures_of
 from quoth.documents.structure.tables import Row, Table, tables_of
 from quoth.documents.structure.ticks import Tick
 
@@ -76,6 +77,16 @@ class Structure:
     @cached_property
     def parties(self) -> Parties:
         return parties_of(self.text, self.definitions)
+
+    @cached_property
+    def signatures(self) -> list[Signature]:
+        return signatures_of(self.text, self.lines, self.parties.names)
+
+    def short_name(self, party: Span) -> str:
+        """What the opening says that it is called from then on, as in Acme Ltd ("Buyer")."""
+        end = min((other.start for other in self.parties.names if other.start > party.start), default=party.end + 400)
+        own = (one for one in self.definitions if party.end <= one.mark.start < end and one.meaning < one.mark)
+        return next((one.term.of(self.text) for one in own), "")
 
     @cached_property
     def instructions(self) -> list[Span]:

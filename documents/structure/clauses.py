@@ -14,7 +14,9 @@ _LONGEST_HEADING = 10
 _PARAGRAPH = re.compile(r"\n\s*\n|(?<=[.!?”\")])\n(?<=.{140}\n)")
 # What follows the last clause is no part of it.
 _END = re.compile(
-    r"^\W*(?:(?i:in witness whereof|end of terms|signed (?:by|for)|accepted and agreed)|By:|Exhibit [A-Z]\b)", re.M
+    r"\bACCEPTED AND AGREED\b|^.{1,120}\n\s*By:"
+    r"|^\W*(?:(?i:in witness whereof|end of terms|signed (?:by|for)|accepted and agreed)|Exhibit [A-Z]\b)",
+    re.MULTILINE,
 )
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from quoth import Quoth, storage
 from quoth.documents.pages import Contents
+from quoth.retrievers.index.catalog import Catalog
 
 
 @pytest.mark.parametrize("retriever", ["bm25", "dense"])
@@ -79,3 +80,13 @@ def test_a_run_of_format_2_with_examples_is_resumed(run, cases, serve):
     server, flags = serve("1. Bo"), ["--examples", "data.jsonl", "--llm", "openai:m", "--out", "run", "--json"]
     result = run("eval", "custom", "data.jsonl", *flags, "--strategy", "few_shot", "--base-url", server.url)
     assert (json.loads(result.out)["right"], len(server.requests)) == (1, 1)
+
+
+def test_an_index_of_format_1_gains_identities_without_being_embedded_again(indexed, cases, scripted, word_embeddings):
+    shutil.unpack_archive(cases / "index-1-files.zip", "idx")
+    qa = indexed(scripted("None"), embeddings=(embeddings := word_embeddings()))
+    asked = "Who is in b.txt?"
+    assert qa.invoke(asked).source == "docs/acme/b.txt"
+    assert qa.index.add([]).documents == 3
+    assert not Catalog(list(Path("idx").glob("data-*"))).is_outdated
+    assert (qa.invoke(asked).source, embeddings.seen) == ("docs/acme/b.txt", [])

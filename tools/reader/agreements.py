@@ -1,13 +1,15 @@
-"""Answer from an agreement's own structure: the parties that its opening names, and the terms that it defines."""
+"""Answer from an agreement's own structure: its parties, who signed for them, its term and what it defines."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from quoth.documents.dates import dates
 from quoth.documents.spans import Span
 from quoth.documents.structure import Definition, structure
 from quoth.documents.windows import Passage
 from quoth.retrievers.terms import content_terms
 from quoth.tools.findings import Finding
+from quoth.tools.quantities.figures import figures
 from quoth.tools.quantities.values import Conventions, value_at
 from quoth.tools.reader.query import Query
 
@@ -16,6 +18,13 @@ _OF_THE_AGREEMENT = content_terms("agreement contract nda lease document non dis
 _OF_PARTIES = content_terms("party names legal full contracting entered involved signed bound companies people two")
 _OF_A_VALUE = content_terms("date day period take become come go start long length duration")
 _STEM = 6
+_SIGNER = re.compile(
+    r"^\W*who (?:signed|signs|executed|(?:is|was) the signatory)\b.*?\b(?:for|on behalf of) (.+)", re.I
+)
+_OF_ITS_END = content_terms("expire expiry expiration end last run long term duration valid effect force remain date")
+_ENDS = re.compile(r"\b(?:expir|end\b|last\b|how long|duration|term\b)", re.IGNORECASE)
+_TERM = re.compile(r"(?:term|duration|expir\w+)(?: (?:of|and) .*)?", re.IGNORECASE)
+_COUNTED_FROM = re.compile(r"\)? (?:from|after|following) [^.,;(]{1,60}(?=[.,;]|\s\()")
 
 
 def from_agreement(query: Query, passages: Sequence[Passage]) -> Finding | None:
@@ -25,6 +34,10 @@ def from_agreement(query: Query, passages: Sequence[Passage]) -> Finding | None:
     asked = content_terms(query.question) - _OF_THE_AGREEMENT
     if not query.value_type and re.search(r"(?i)\b(?:parties|each party)\b", query.question) and asked <= _OF_PARTIES:
         found = _parties(query, documents)
+    elif signer := _SIGNER.match(query.question):
+        found = _signer(query, documents, content_terms(signer[1]) - _OF_THE_AGREEMENT)
+    elif not query.value_type and asked <= _OF_ITS_END and _ENDS.search(query.question):
+        found = _term(query, documents)
     else:
         found = _defined(query, documents, asked) if query.value_type not in (None, "text") else None
     return found if found and all(place.is_within(passages) for place in found.quoted) else None
@@ -39,6 +52,31 @@ def _parties(query: Query, documents: Sequence[int]) -> Finding | None:
     places = tuple(Passage(number, name) for name in parties.names)
     finding = Finding(tuple(place.of(query.texts) for place in places), quoted=places)
     return finding if parties.are_listed else finding.doubted("The text has no list of its parties, so check these.")
+
+
+def _signer(query: Query, documents: Sequence[int], party: set[str]) -> Finding | None:
+    found = [
+        Passage(number, one.name)
+        for number in documents
+        for layout in [structure(query.texts[number])]
+        for one in layout.signatures
+        if party and party <= content_terms(f"{one.party.of(layout.text)} {layout.short_name(one.party)}")
+    ]
+    return Finding((found[0].of(query.texts),), quoted=tuple(found)) if len(found) == 1 else None
+
+
+def _term(query: Query, documents: Sequence[int]) -> Finding | None:
+    """The one period of the clause that is headed "Term", with what it is counted from."""
+    found = []
+    for number in documents:
+        text = query.texts[number]
+        for clause in (one for one in structure(text).clauses if _TERM.fullmatch(one.heading)):
+            if any(one.year for one in dates(clause.span.of(text), False)):
+                return None
+            for period in (one.span.shifted(clause.span.start) for one in figures(clause.span.of(text)) if one.written):
+                rest = _COUNTED_FROM.match(text, period.end)
+                found.append(Passage(number, Span(period.start, rest.end() if rest else period.end)))
+    return Finding((found[0].of(query.texts),), quoted=tuple(found)) if len(found) == 1 else None
 
 
 def _defined(query: Query, documents: Sequence[int], asked: set[str]) -> Finding | None:

@@ -12,8 +12,6 @@ from langchain_core.documents import Document
 from quoth import QuothError
 from quoth.errors import DamagedIndexError
 from quoth.retrievers.index.folder import Folder
-from quoth.retrievers.index.snapshot import Snapshot
-from quoth.retrievers.index.vectors import LocalCollection
 from quoth.retrievers.index.writing import BATCH_PASSAGES
 
 # Waits before each change to the index's folder.
@@ -68,7 +66,7 @@ def test_stopped_at_any_write_an_index_opens_is_locked_and_is_completed(indexed,
     assert states == {("Old a.", "Old gone."), ("New a.", "New b."), ("New a.", "New b.", "New c.")}
 
 
-def test_searches_go_on_while_a_writer_replaces_generations(indexed):
+def test_searches_go_on_while_a_writer_replaces_segments(indexed):
     writer, reader, seen, done = indexed().index, indexed().index, set(), threading.Event()
     writer.add(Document("Version 0.", id="a"))
 
@@ -87,18 +85,12 @@ def test_searches_go_on_while_a_writer_replaces_generations(indexed):
     assert (seen, reader.search("version")[0].page_content) == ({1}, "Version 5.")
 
 
-def test_a_generation_that_is_replaced_while_it_is_opened_is_not_searched(indexed):
+def test_a_segment_that_is_replaced_while_it_is_opened_is_not_searched(indexed):
     writer, folder = indexed().index, Folder(Path("idx"))
     writer.add(Document("Version 0.", id="a"))
-    manifest = folder.manifest()
-
-    def overtaken():
+    # This is the error on which a search looks for a newer state.
+    with pytest.raises(DamagedIndexError, match="is missing"), folder.reading(folder.manifest().segments):
         writer.add(Document("Version 1.", id="a"))
-        return LocalCollection(folder.generation(manifest), Path("cache"))
-
-    # This is the error on which a search looks for a newer generation.
-    with pytest.raises(DamagedIndexError, match="is missing"):
-        Snapshot(folder, manifest, overtaken)
 
 
 def test_any_damaged_file_is_named_and_rebuild_mends_it(indexed, write):
@@ -134,9 +126,9 @@ def test_a_folder_of_other_files_and_a_newer_format_are_refused(indexed, write):
     with pytest.raises(QuothError, match="docs: holds other files"):
         indexed(index="docs").index.add("Text.")
     assert [file.name for file in files("docs")] == ["a.txt"]
-    write("idx/index.json", json.dumps({"format": 2}))
+    write("idx/index.json", json.dumps({"format": 3}))
     for use in (lambda index: index.search("text"), lambda index: index.add("Text.", rebuild=True)):
-        with pytest.raises(QuothError, match="has format 2"):
+        with pytest.raises(QuothError, match="has format 3"):
             use(indexed().index)
 
 
