@@ -74,7 +74,9 @@ class Job:
         relevance = request.provenance.relevance if request.provenance else ()
         kind, value_type = self.route.type, self.route.value_type or self.wants
         question = self.asked or request.question
-        return Query(question, request.texts, kind, request.choices, relevance, value_type, not request.type)
+        return Query(
+            question, request.texts, kind, request.choices, relevance, value_type, not request.type, bool(self.search)
+        )
 
     @property
     def topic(self) -> str:

@@ -35,9 +35,11 @@ def build(
 def _unless_groundless(job: Job) -> Job:
     """A list's confidence is that all of it is exactly right, so on one record a low one still leaves most values."""
     finding = job.finding
-    if job.intent == "off_topic" and not job.error:
-        is_answered = finding.values and finding.quoted and not {"silence", "unsupported"} & {*finding.flags}
-        return replace(job, intent="question") if is_answered else replace(job, finding=Finding(reason="off_topic"))
+    if job.intent == "off_topic" and (finding.values or job.error):
+        is_borne_out = finding.quoted and not {"silence", "unsupported"} & {*finding.flags}
+        if not (is_borne_out or job.error):
+            return replace(job, finding=Finding(reason="off_topic"))
+        job = replace(job, intent="question")
     is_low = finding.confidence is not None and finding.confidence < (
         _LEAST_IF_SINGLE if job.wants else _LEAST_CONFIDENCE
     )

@@ -1,8 +1,8 @@
 """What Quoth returns."""
 
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, Field, JsonValue, field_serializer, model_validator
+from pydantic import BaseModel, Field, JsonValue, WithJsonSchema, field_serializer, model_validator
 from pydantic_core import to_jsonable_python
 
 AnswerType = Literal["spans", "verdict", "choice", "free", "keyphrases"]
@@ -23,6 +23,8 @@ VERDICTS = ("yes", "no", "not_applicable")
 NOT_STATED = "not_stated"
 # The `strategy` of an answer that a person gave or accepted, and the `error` of a question that still waits.
 PERSON, NOT_ASKED = "person", "not asked yet"
+# Many readers of a JSON schema cannot follow one that refers to itself.
+_FLAT = WithJsonSchema({"type": "array", "items": {"type": "object"}})
 
 
 def found_as(type: QuestionType) -> AnswerType:
@@ -98,7 +100,9 @@ class Answer(BaseModel):
     votes: list[Vote] = Field(default_factory=list)
     intent: Intent = Field(default="question", description="Anything else is no question about the documents.")
     source: str | None = Field(default=None, description="The one document of a collection that was asked.")
-    by_document: list["Answer"] = Field(default_factory=list, description="If several were asked, each one's answer.")
+    by_document: Annotated[list["Answer"], _FLAT] = Field(
+        default_factory=list, description="If several were asked, each one's answer."
+    )
 
     @model_validator(mode="after")
     def _with_data(self) -> Self:

@@ -8,8 +8,9 @@ from urllib.parse import unquote
 
 import regex
 
+from quoth.documents.spans import Span
 from quoth.documents.structure import Structure
-from quoth.documents.structure.definitions import FIRM
+from quoth.documents.structure.definitions import FIRM, firms_of
 from quoth.retrievers.terms import FUNCTION_WORDS
 
 # Stored with the identities. Raise it with a change to what `identity_of` gives, and they are worked out again.
@@ -53,7 +54,8 @@ _PERSON = regex.compile(
 )
 _ACRONYMS = r"[A-Z]{3,}(?![a-z])", r"\b[A-Z]{2}\d\b"
 _UNNAMED = re.compile(r"text [0-9a-f]{8}|document \d+|[\W\d]*")
-_OPENING, _TITLE_LINES, _LONGEST_TITLE, _LONGEST_HEADING = 4000, 6, 14, 8
+# In characters, lines and words.
+_OPENING, _PREAMBLE, _TITLE_LINES, _LONGEST_TITLE, _LONGEST_HEADING = 4000, 1500, 6, 14, 8
 
 
 class Identity(NamedTuple):
@@ -166,7 +168,16 @@ def _initials(title: str) -> Iterable[Name]:
 def _parties(layout: Structure) -> Iterator[Name]:
     opening = layout.text
     shorts = [one.term.of(opening) for one in layout.definitions]
-    for span in layout.parties.names:
+    # Whatever the wording between them, a name that is then shortened is a party's.
+    shortened = [
+        name
+        for one in layout.definitions
+        if one.meaning < one.mark and one.mark.start < _PREAMBLE
+        for name in regex.compile(rf"\b{regex.escape(one.term.of(opening))}(?: \p{{Lu}}\w+)+").finditer(
+            opening, *one.meaning
+        )
+    ]
+    for span in [*layout.parties.names, *firms_of(opening)[:2], *(Span(*name.span()) for name in shortened)]:
         name = tuple(word for word in name_of(span.of(opening)) if not regex.fullmatch(FIRM, word))
         if {*name} <= PLAIN:
             continue

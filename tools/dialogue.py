@@ -7,6 +7,7 @@ from typing import NamedTuple
 from quoth.documents.spans import Span
 from quoth.models.encoder import Encoder
 from quoth.retrievers.directory import Directory
+from quoth.retrievers.identity import KINDS
 from quoth.tools.follow_ups import DOCUMENT, Turn, resolved
 from quoth.tools.intents import without_lead
 from quoth.tools.naming import Naming, named, pronoun, which, with_words
@@ -14,10 +15,15 @@ from quoth.tools.references import Reference, TextsWith
 
 _SWITCH = re.compile(
     rf"(?:\W*\b(?:and|but|or|now|then|no|what|how|about|abt|i|mean|meant|same|the|question|thing|for|in|under|with|of"
-    rf"|one|too|as|well|instead|please|lets|let|s|go|going|back|to|again|is|it|that|true|there)\b)*[^\w{DOCUMENT}]*",
+    rf"|just|only|ok|okay|so|one|too|as|well|instead|please|lets|let|s|go|going|back|to|again|is|it|that|true|there)\b)*[^\w{DOCUMENT}]*",
     re.IGNORECASE,
 )
-_OTHER = re.compile(r"\bthe other(?: one| agreement| licen[cs]e| nda| contract| document)?\b(?! (?:party|side))", re.I)
+_AGAIN = re.compile(
+    r"\bthe (?P<which>other|first|second|previous|earlier)"
+    r"(?: (?:one|agreement|licen[cs]e|nda|contract|lease|document)\b|(?=\W*$))",
+    re.IGNORECASE,
+)
+_BACK = re.compile(r"^\W*(?:(?:let['’]?s|go|going) )*back to \ue000\W+(?=\w)", re.IGNORECASE)
 
 
 class State(NamedTuple):
@@ -41,27 +47,30 @@ class Dialogue:
         self._directory, self._texts_with, self._encoder = directory, texts_with, encoder
 
     def state(self, turns: Sequence[Turn]) -> State:
-        state = State()
+        state, seen = State(), list[frozenset[str]]()
         for turn in turns:
-            state = self._after(state, turn.question.replace(DOCUMENT, " "))._replace(reply=turn.reply)
+            state = self._after(state, turn.question.replace(DOCUMENT, " "), seen)._replace(reply=turn.reply)
+            seen += [state.sources] if state.sources and seen[-1:] != [state.sources] else []
             cited = [source for source in self._directory.numbers if source.endswith(turn.cited)] if turn.cited else []
             if state.sources is None and len(cited) == 1:
                 state = state._replace(sources=frozenset(cited), is_document=False, words="")
         return state
 
-    def _after(self, state: State, message: str) -> State:
+    def _after(self, state: State, message: str, seen: Sequence[frozenset[str]]) -> State:
         if which(without_lead(message), self._directory):
             return State(message)
-        naming = self._other(state, message) or named(message, self._directory, self._texts_with)
+        naming = self._again(message, seen) or named(message, self._directory, self._texts_with)
         spans, sources = [one.span for one in naming.references], naming.sources
         if spans and naming.is_by_kind and not naming.is_every and state.sources and sources:
             sources = state.sources & sources or sources
         if spans:
-            if _SWITCH.fullmatch(with_words(message, spans, " ")) and state.template:
+            if _SWITCH.fullmatch(without_lead(with_words(message, spans, " ") + ".")) and state.template:
                 words = message[spans[0].start : spans[-1].end]
                 return State(state.template, words, sources, naming.references[0].by != "party", is_switch=True)
             main = next((one for one in naming.references if one.by != "party"), naming.references[0])
             template = without_lead(with_words(message, [main.span], DOCUMENT))
+            if _BACK.match(template) and (it := pronoun(template := _BACK.sub("", template))):
+                template = with_words(template, [it], DOCUMENT)
             return State(
                 template if pronoun(template) else self._whole(template, state),
                 main.span.of(message),
@@ -72,6 +81,8 @@ class Dialogue:
         if state.sources is not None and (it := pronoun(message, is_likely=is_likely)):
             words = state.words if state.is_document else it.of(message)
             return State(without_lead(with_words(message, [it], DOCUMENT)), words, state.sources, state.is_document)
+        if state.sources and state.words and not state.is_document and (they := re.search(r"(?i)\bthe[ym]\b", message)):
+            return State(without_lead(with_words(message, [Span(*they.span())], DOCUMENT)), state.words, state.sources)
         template = self._whole(message, state)
         # A document that was only cited, or is not there, is kept for what leans on the last question.
         is_kept = (state.sources and state.words) or template != message
@@ -83,11 +94,14 @@ class Dialogue:
         found = resolved(message, Turn(state.template, state.reply), self._encoder)
         return message if found.count(DOCUMENT) > 1 else found
 
-    def _other(self, state: State, message: str) -> Naming | None:
-        """ "The other one", where only one is of the same kind."""
-        if not state.sources or not (other := _OTHER.search(message)):
+    def _again(self, message: str, seen: Sequence[frozenset[str]]) -> Naming | None:
+        """ "The first one" is of those that were talked of. So is "the other one", unless none else was."""
+        if not seen or not (said := _AGAIN.search(message)):
             return None
-        kinds = {self._directory[source].kinds for source in state.sources}
+        place = {"first": 0, "second": 1}.get(said["which"].lower(), len(seen) - 2)
+        kinds = {self._directory[source].kinds for source in seen[-1]}
         alike = frozenset(source for source in self._directory.numbers if self._directory[source].kinds in kinds)
-        rest = alike - state.sources
-        return Naming(rest, (Reference(Span(*other.span()), rest, "name"),)) if rest else None
+        sources = seen[place] if 0 <= place < len(seen) else alike - seen[-1]
+        if said["which"].lower() == "other" and not sources <= alike and KINDS.get(said[0].split()[-1].lower()):
+            sources = alike - seen[-1]
+        return Naming(sources, (Reference(Span(*said.span()), sources, "name"),)) if sources else None

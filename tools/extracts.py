@@ -25,7 +25,7 @@ _OF_IT = rf"(?: (?:of|in|from|under|for) {_DOCUMENT})?"
 _WHEN = r"(?:(?:when|if|before|after|in order to|to|for|on|upon|about|regarding|with|once) (?P<topic>.+?))"
 _WORDINGS = {
     "summary": [
-        rf"(?:summari[sz]e|sum up|outline|tl;?dr)(?: {_DOCUMENT})?"
+        rf"(?:summ?[ae]ri[sz]e|sum up|outline|tl;?dr)(?: {_DOCUMENT})?"
         r"(?: for me| briefly| please| in (?:short|brief|a few \w+))*",
         rf"sum {_DOCUMENT} up|what(?:['’]?s| is) {_DOCUMENT} about",
         rf"(?:{_SHOW} |(?:can|could) i (?:get|have) |i (?:need|want) )?(?:an? |the )?(?:(?:quick|short|brief) )?"
@@ -42,6 +42,10 @@ _WORDINGS = {
     "duties": [
         rf"what(?: all| else)? (?:(?:must|should) (?:i|we|you)|(?:do|would) (?:i|we|you) (?:have|need) to"
         rf"|(?:am|are) (?:i|we|you) (?:required|obliged) to) do{_OF_IT}(?: {_WHEN})?{_OF_IT}",
+        rf"(?:what (?:must|does(?=.* to do))|list(?: all| everything| what)?(?: that)?) (?P<who>(?:the )?\S+(?: \S+)??)"
+        rf" (?:(?:has|have|needs?) to |must )?do(?: for (?:us|me))?{_OF_IT}",
+        rf"(?:what are|list)(?: all)? (?P<who>(?:\S+ ){{0,2}}\S+?)['’]s? "
+        rf"(?:obligations|duties|responsibilities){_OF_IT}",
         rf"(?:what are|list)(?: all)? (?:my|our|the) (?:obligations|duties|responsibilities|conditions|requirements)"
         rf"{_OF_IT}(?: {_WHEN})?{_OF_IT}",
     ],
@@ -63,6 +67,7 @@ class Wanted(NamedTuple):
     size: Literal["summary", "clause", "duties", "reason"]
     topic: str = ""
     number: str = ""
+    who: str = ""
 
 
 def wanted(question: str) -> Wanted | None:
@@ -71,7 +76,9 @@ def wanted(question: str) -> Wanted | None:
         for wording in _WORDINGS[size] if len(plain) < 300 else ():
             if match := re.fullmatch(f"{_ASKS}(?:{wording})", plain):
                 parts = match.groupdict()
-                return Wanted(size, parts.get("topic") or "", (parts.get("number") or "").rstrip("."))
+                return Wanted(
+                    size, parts.get("topic") or "", (parts.get("number") or "").rstrip("."), parts.get("who") or ""
+                )
     return None
 
 
@@ -91,7 +98,7 @@ def extract(asked: Wanted, selection: Selection) -> Finding | None:
         own = [Passage(number, clause.span) for number, clause in clauses if clause.number == asked.number]
         return _listed(own, selection.texts)
     if asked.size == "duties":
-        return _duties(asked.topic, clauses, selection)
+        return _duties(asked.topic, clauses, selection) if _stems(asked.topic) else _all_duties(asked.who, selection)
     if not (ranked := _ranked(asked.topic, clauses, selection)):
         return Finding(reason="unsure")
     headed = [(number, clause) for number, clause in ranked if _stems(clause.heading) & _stems(asked.topic)]
@@ -129,17 +136,26 @@ def _is_sentence(text: str) -> bool:
     return 5 <= len(text.split()) <= 120 and bool(re.search(r"[.;。][\"”)]?$", text))
 
 
+def _all_duties(who: str, selection: Selection) -> Finding | None:
+    """The sentences in which `who`, or anyone, is bound, and the items that such a sentence leads in."""
+
+    def binds(unit: int | None) -> bool:
+        duty = unit is not None and _DUTY.search(selection.text(unit))
+        return bool(duty and _stems(who) <= _stems(duty.string[: duty.start()]))
+
+    index = selection.index
+    every = [index.units[unit] for unit in selection.units if binds(unit) or binds(index.lead_in(unit))]
+    finding = _listed(every[:_MOST_POINTS], selection.texts)
+    more = f"These are the first {_MOST_POINTS} of {len(every)} sentences that lay down a duty."
+    return (finding.doubted(more) if len(every) > _MOST_POINTS else finding) if every else None
+
+
 def _duties(topic: str, clauses: Sequence[tuple[int, Clause]], selection: Selection) -> Finding | None:
     index = selection.index
 
     def binding(passage: Passage) -> list[Passage]:
         return [index.units[unit] for unit in sorted(index.overlapping(passage)) if _DUTY.search(selection.text(unit))]
 
-    if not _stems(topic):
-        every = [index.units[unit] for unit in selection.units if _DUTY.search(selection.text(unit))]
-        finding = _listed(every[:_MOST_POINTS], selection.texts)
-        more = f"These are the first {_MOST_POINTS} of {len(every)} sentences that lay down a duty."
-        return (finding.doubted(more) if len(every) > _MOST_POINTS else finding) if every else None
     # Of two clauses on the subject, one that lists conditions is likelier to be meant.
     ranked = [*_ranked(topic, clauses, selection)[:3], *_ranked(f"You may {topic}, provided that", clauses, selection)]
     for number, clause in sorted(ranked, key=lambda own: not _lists(own[1], topic)):

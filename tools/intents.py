@@ -47,7 +47,8 @@ _TALK: dict[Intent, str] = {"farewell": _FAREWELL, "thanks": _THANKS, "greeting"
 _ONLY_TALK = re.compile(rf"(?:(?:{'|'.join([*_TALK.values(), _FILLER])}) )+")
 _LEAD = re.compile(
     r"(?:(?:hi|hello|hey|good (?:morning|afternoon|evening)|ok(?:ay)?|thanks|thank you|thx|great|cool|so|also|and|wait"
-    r"|btw|anyway|sorry|actually|hm+|um+|oh|(?:one more|another|quick|last) (?:question|thing))"
+    r"|nvm|never mind|alright|no(?=,)|yes(?=,)|btw|anyway|sorry"
+    r"|actually|hm+|um+|oh|(?:one more|another|quick|last) (?:question|thing))"
     r"(?: there)?\b(?![-'’])[\s,.!:;-]*)+(?=\S)",
     re.IGNORECASE,
 )

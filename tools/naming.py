@@ -8,7 +8,7 @@ from quoth.documents.spans import Span
 from quoth.retrievers.directory import Directory
 from quoth.retrievers.identity import KINDS, Identity, name_of
 from quoth.retrievers.terms import FUNCTION_WORDS, content_terms, words
-from quoth.tools.questions import AUXILIARY, infer_type
+from quoth.tools.questions import ASKING, AUXILIARY, infer_type
 from quoth.tools.references import Reference, References, TextsWith
 
 _IT = r"(?P<it>it|(?:this|that)(?: one)?)"
@@ -23,7 +23,7 @@ _SURELY = [
     rf"\b(?:governs?|signed|wrote|published|summari[sz]e|summary of|under|parties to|sum) {_IT}"
     r"(?: up)?(?=\W*$| for\b| in\b)",
     rf"\b(?:is|was) {_IT} (?:signed|published|dated|governed|about|mutual)\b",
-    r"\b(?P<it>(?:this|that) one)\b",
+    r"\b(?P<it>(?:this|that|the (?:other|first|second|previous|earlier)) one)\b",
 ]
 _PERHAPS = [
     rf"\b{_IT} (?:also |even |still )?{_DOES}s?\b",
@@ -36,6 +36,7 @@ _WHICH = re.compile(
     r"(?P<rest>.+)",
     re.IGNORECASE | re.DOTALL,
 )
+_ASKS = re.compile(rf"(?:{ASKING}|{AUXILIARY})\b", re.IGNORECASE)
 _COUNTED = {"ones": None, "one": None, "policies": "policy", **KINDS, **{f"{n}s": kind for n, kind in KINDS.items()}}
 
 
@@ -97,6 +98,8 @@ def as_its_own(question: str, references: Sequence[Reference], identity: Identit
         asked = re.sub(r"\b(?:[Ii]|we|me|us|(my|our))\b(?![.-])", lambda own: "your" if own[1] else "you", asked)
     kind = next((kind for kind in ("license", "lease", "agreement", "policy") if kind in identity.kinds), None)
     own = asked.replace("\0", f"this {kind.capitalize() if kind else 'document'}")
+    own = re.sub(r"\bi\b(?!\.)", "I", re.sub(r"(?i)\b(what|who|when|where)['’]?s\b", r"\1 is", own))
+    own = f"{own[:1].upper()}{own[1:]}{'?' * (own[-1:].isalnum() and bool(_ASKS.match(own)))}"
     return own, topic if content_terms(topic) else None
 
 

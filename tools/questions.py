@@ -17,7 +17,7 @@ ASKING = r"(?:who|whom|whose|what|which|when|where|why|how)"
 # After "can you", these make a request. "Can you sublet the flat?" is a question.
 _REQUEST = (
     r"(?:tell|say|list|name|give|explain|describe|find|show|count|identify|extract|state|specify|provide|quote|locate"
-    r"|determine|summari[sz]e|outline|enumerate|point|pick out|pull out|work out|look up|let (?:me|us) know)\b"
+    r"|determine|summ?[ae]ri[sz]e|outline|enumerate|point|pick out|pull out|work out|look up|let (?:me|us) know)\b"
 )
 _POLITE = re.compile(
     r"^\W*(?:q(?:uestion)?\s*\d*[:.]\s*|\d+[.)]\s+)?(?:please,? )?"
@@ -40,7 +40,7 @@ _PLURAL = r"(?:(?!(?:was|has|does|its|happens|causes|makes)\b)\w{2,}(?<![sui])s|
 _MODIFIER = rf"(?:(?!(?:{AUXILIARY}|of|in|for|to|on|at|from|with)\b)[\w'’-]+ )"
 _SEVERAL = re.compile(
     rf"^(?:list|names)\b|\b(?:who|what|which)(?: \w+)? (?:are|were)\b"
-    rf"|\b(?:what|which) {_MODIFIER}{{0,2}}{_PLURAL}(?! (?:the|an?|on|at|it|him|her)\b)"
+    rf"|\b(?:what|which) {_MODIFIER}{{0,2}}{_PLURAL}(?! (?:the|this|an?|on|at|it|him|her)\b)"
     rf"|(?:^|\bthe |\b(?:what|which|are|name) )(?:two|three|four|five|six|seven|[2-7]|all) {_MODIFIER}{{0,2}}{_PLURAL}"
     rf"|^(?:name|give)(?: me)? {_MODIFIER}{{0,3}}{_PLURAL}"
 )
@@ -141,7 +141,7 @@ def single_value(question: str) -> ValueType | None:
     plain, number = _plain(question), expected_number(question)
     if infer_type(question) != "spans" or number == "several":
         return None
-    return "text" if number == "one" or re.match(r"when\b", plain) else None
+    return "text" if number == "one" or re.match(r"when\b|what (?:is|was)\b", plain) else None
 
 
 def focus(question: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -31,7 +31,9 @@ _DEFINITE = frozenset("the this that our these those".split())
 _EVERY = frozenset("each every all both any either".split())
 _GOVERNS = frozenset("under in per of for with by about to from and or vs versus than between does governs".split())
 _STOPS = FUNCTION_WORDS | _GOVERNS | _EVERY | {"my", "me", "summarise", "summarize", "explain", "describe", "show"}
-_VAGUE = PLAIN | frozenset("actual current entire existing full last latest old original other same whole".split())
+_VAGUE = PLAIN | frozenset(
+    "current earlier entire existing full last latest old original other previous same second".split()
+)
 _OBJECT = frozenset("the a an its it their them my our any this".split())
 _NO_TYPOS = frozenset({"contact", "contacts"})
 _SAMPLE = 40
@@ -55,7 +57,7 @@ class References:
 
     def __init__(self, question: str, directory: Directory, texts_with: TextsWith) -> None:
         self._question, self._directory, self._texts_with = question, directory, texts_with
-        self._tokens, self._usage = tokens(question), cache(self._usage_of)
+        self._tokens, self._usage = tokens(question), cache(partial(_usage, directory, texts_with))
         self._written = [self._corrected(token.word) for token in self._tokens]
         self._words = [_PLURALS.get(word, word) for word in self._written]
 
@@ -92,7 +94,7 @@ class References:
         partner = last + 1 + (self._word(last + 1) == "the")
         if kinds and self._word(last) in ("with", "between") and self._is_unheard_of(partner):
             return self._reference(first, partner + 1, (), "name")
-        if (sources is not None and self._words[end] != "one") or (sources and self._bare(start, end, sources)):
+        if sources and (self._words[end] != "one" or "the" in self._words[max(start - 2, 0) : start]):
             fitting = {source for source in sources or () if self._fits(source, kinds)}
             if any(self._is_name(place) or self._is_unheard_of(place) for place in unknown):
                 return self._reference(first, last, (), "name")
@@ -192,6 +194,8 @@ class References:
         said = " ".join(phrase)
         if any(said in " ".join(name_of(text)) for _, text in islice(self._texts_with(phrase), _SAMPLE)):
             return False
+        if phrase[-1] == "one" and self._directory.by_kind:
+            return any(self._usage(self._words[place]) != "word" for place in unknown)
         if not kinds or kinds <= TOPICAL:
             return any(self._is_unheard_of(place) and not self._as_written(place).islower() for place in unknown) or (
                 not kinds and self._directory.has_several_parties and any(map(self._is_unheard_of, unknown))
@@ -236,17 +240,8 @@ class References:
         word = self._word(place)
         return bool(word) and word not in _STOPS | _VAGUE | _NOUNS and not self._usage(word)
 
-    def _usage_of(self, word: str) -> Literal["word", "name"] | None:
-        texts = [text for _, text in islice(self._texts_with([word]), _SAMPLE)]
-        if any(is_lower_case_in(word, text) for text in texts):
-            return "word"
-        if word in self._directory.by_word or any(word.capitalize() in text or word.upper() in text for text in texts):
-            return "name"
-        # It is there in another form, unless only as a part of an address.
-        return "word" if any(word not in text for text in texts) else None
-
     def _corrected(self, word: str) -> str:
-        """Letters swapped, dropped or doubled. A person's name is never guessed at."""
+        """Letters swapped, dropped or doubled, or in a long word changed. A person's name is never guessed at."""
         if len(word) < 5 or word in _NO_TYPOS or word in _NOUNS or word in _PLURALS or word in self._directory.by_word:
             return word
         for known in (*KINDS, *self._directory.by_word):
@@ -270,6 +265,8 @@ class References:
         return Reference(Span(self._tokens[first].start, self._tokens[last - 1].end), frozenset(sources), by, is_every)
 
     def _opening(self, first: int) -> int:
+        """At its article. "The IT contract" has a word after that which is otherwise a pronoun."""
+        first -= self._words[max(first - 2, 0) : first] == ["the", "it"]
         return first - (self._word(first - 1) in _DEFINITE)
 
     def _word(self, place: int) -> str:
@@ -279,8 +276,18 @@ class References:
         return self._question[self._tokens[place].start : self._tokens[place].end]
 
 
+def _usage(directory: Directory, texts_with: TextsWith, word: str) -> Literal["word", "name"] | None:
+    texts = [text for _, text in islice(texts_with([word]), _SAMPLE)]
+    if any(is_lower_case_in(word, text) for text in texts):
+        return "word"
+    if word in directory.by_word or any(word.capitalize() in text or word.upper() in text for text in texts):
+        return "name"
+    # It is there in another form, unless only as a part of an address.
+    return "word" if any(word not in text for text in texts) else None
+
+
 def _is_typo(word: str, known: str) -> bool:
     if abs(len(word) - len(known)) > 1 or len(known) < 5 or word.startswith(known):
         return False
     same = sum(block.size for block in SequenceMatcher(None, word, known).get_matching_blocks())
-    return same == min(len(word), len(known)) or (same == len(word) - 1 and sorted(word) == sorted(known))
+    return same == min(len(word), len(known)) or (same == len(word) - 1 and (same > 7 or sorted(word) == sorted(known)))

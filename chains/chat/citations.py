@@ -30,7 +30,7 @@ class Cited(NamedTuple):
 
 def cite(job: Job) -> Cited:
     answer, sources = build_answer(job), list[str]()
-    if answer.intent != "question":
+    if answer.reason == "off_topic":
         return Cited(answer, NO_QUESTION[answer.intent])
     parts = list(zip(job.parts, answer.by_document, strict=True)) if not answer.error else []
     shown = [

@@ -18,7 +18,7 @@ def combined(whole: Answer, parts: Sequence[Answer], *, is_every: bool, is_which
         found = _which(parts)
     else:
         sure = [part for part in parts if settles(part) and not unsure_because(part)]
-        found = _joined([part for part in parts if settles(part)] if is_every or not sure else sure, parts)
+        found = _joined([part for part in parts if settles(part)] if is_every or len(sure) != 1 else sure, parts)
     return found.model_copy(
         update={
             "question": whole.question,

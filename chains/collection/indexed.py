@@ -86,7 +86,7 @@ class Indexed:
             relevance=tuple(hit.score if self._is_scored else None for hit in joined),
         )
         job = replace(job, request=replace(job.request, titles=tuple(hit.passage.title for hit in joined)))
-        whose = "the index's" if among is None else "its"
+        whose = "the index's" if allowed.ids == self._scope.allowed.ids else "its"
         return self._with(
             job, documents, provenance, f"read the best {count} of {whose} {len(allowed.rows):,} passages"
         )

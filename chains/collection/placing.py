@@ -18,8 +18,8 @@ from quoth.tools.questions import single_value
 from quoth.tools.reader.reader import look_up
 from quoth.tools.references import Reference
 
-# In characters. Up to this, the judge picks its own sentences and the structure is looked in.
-_LONGEST_WHOLE = 60_000
+# In characters. The reader takes a short one whole. In a longer one, the judge picks its own sentences.
+_SHORT, _LONGEST_WHOLE = 3000, 60_000
 # The cosine below which a passage is on another subject.
 _RELATED = 0.25
 
@@ -40,14 +40,18 @@ class Placing:
         if not (naming.references or own or naming.is_every or request.is_each) and (off := self.off_topic(job, None)):
             return off
         wanted = extracts.wanted(asked) if request.is_plain else None
+        job = replace(job, wants=single_value(asked) if request.is_plain else None)
         if wanted or corpus.characters(record) <= _LONGEST_WHOLE:
             whole = corpus.whole(job, record)
             is_why = request.is_plain and job.route.strategy == "reader" and re.match(r"(?i)why\b", asked)
             if (sized := self.sized(whole, extracts.Wanted("reason", topic or "") if is_why else None)).size:
                 return sized
-            if job.query.options or look_up(whole.query, entire(whole.request.texts)):
+            plain = replace(whole, wants=None)
+            if look_up(plain.query, entire(plain.request.texts)):
+                return plain
+            if job.query.options or corpus.characters(record) <= _SHORT:
                 return whole
-        return corpus.searched(replace(job, wants=single_value(asked) if request.is_plain else None), record)
+        return corpus.searched(job, record)
 
     def as_asked(self, job: Job, question: str) -> Job:
         if question == job.query.question:

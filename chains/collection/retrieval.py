@@ -138,4 +138,8 @@ def _rivals(leads: Sequence[Lead], directory: Directory, among: Among) -> list[l
         is_series = (first.kinds and other.kinds) or (first.parties and other.parties)
         return bool(is_series) or len(own & said) >= _ALIKE * len(own | said)
 
-    return _records([lead.source for lead in leads if is_rival(lead)], directory, among)
+    found = [lead.source for lead in leads if is_rival(lead)]
+    # A few of one kind are all asked, since the search may rank the one that differs too low.
+    alike = {other for source in found for kind in directory[source].kinds for other in directory.by_kind[kind]}
+    alike = alike if among is None else alike.intersection(among)
+    return _records([*found, *(sorted(alike) if len(alike) <= _MOST_RIVALS else ())], directory, among)

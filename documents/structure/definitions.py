@@ -36,7 +36,7 @@ _GREETING = regex.compile(r"^(?:#+ )?(?:Dear\b|Ladies and Gentlemen|Gentlemen)",
 # One who signs "By" signs for another.
 _SIGNED = regex.compile(r"(?<!(?i:by)\W{0,4})/s/ *(?P<name>\p{Lu}[\w.]*(?: \p{Lu}[\w.'’-]*){1,3})")
 _OF_THE_DOCUMENT = regex.compile(
-    r"\b(?:agreement|contract|date|exhibit|information|act|plan|letter)\b", regex.IGNORECASE
+    r"\b(?:agreement|contract|lease|licen[cs]e|date|exhibit|information|act|plan|letter)\b", regex.IGNORECASE
 )
 # In characters.
 _OPENING, _LONGEST_PREAMBLE, _REACH = 2500, 1500, 400
@@ -85,6 +85,11 @@ def parties_of(text: str, definitions: Sequence[Definition]) -> Parties:
     names = [*_addressees(text), *(name for one in opening if (name := _named(text, one)))]
     names += [Span(*signed.span("name")) for signed in _SIGNED.finditer(text)][: len(names) == 1]
     return Parties(list({name.of(text).casefold(): name for name in reversed(names)}.values())[::-1][:2], False)
+
+
+def firms_of(text: str) -> list[Span]:
+    """Those that the opening names, whether or not they are parties."""
+    return [Span(*name.span()) for name in _NAME.finditer(text, 0, _LONGEST_PREAMBLE) if _IS_FIRM.search(name[0])]
 
 
 def _is_own(text: str, name: Span) -> bool:

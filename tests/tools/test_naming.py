@@ -74,10 +74,10 @@ def test_a_persons_files_are_one_record(question, sources):
 @pytest.mark.parametrize(
     ("question", "asked"),
     [
-        ("when was hpl v2 published", "when was this License published"),
-        ("can i sell my heron code under the hpl", "can you sell your code"),
-        ("how soon must big fern pay", "how soon must Carrier pay"),
-        ("who signed for big fern", "who signed for big fern"),
+        ("when was hpl v2 published", "When was this License published?"),
+        ("can i sell my heron code under the hpl", "Can you sell your code?"),
+        ("how soon must big fern pay", "How soon must Carrier pay?"),
+        ("who signed for big fern", "Who signed for big fern?"),
     ],
 )
 def test_it_is_read_in_the_documents_own_words(question, asked):

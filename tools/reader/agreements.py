@@ -1,9 +1,12 @@
-"""Answer from an agreement's own structure: its parties, who signed for them, its term and what it defines."""
+"""Answer from an agreement's own structure: its parties, who signed for them, its law, its term and what it defines."""
 
 import re
 from collections.abc import Iterator, Sequence
 
+import regex
+
 from quoth.documents.dates import dates
+from quoth.documents.sentences import sentence_of
 from quoth.documents.spans import Span
 from quoth.documents.structure import Definition, structure
 from quoth.documents.windows import Passage
@@ -14,15 +17,25 @@ from quoth.tools.quantities.values import Conventions, value_at
 from quoth.tools.reader.query import Query
 
 # Words that add nothing where the subject is the agreement itself.
-_OF_THE_AGREEMENT = content_terms("agreement contract nda lease document non disclosure confidentiality")
+_OF_THE_AGREEMENT = content_terms(
+    "agreement contract nda lease license licence document non disclosure confidentiality"
+)
 _OF_PARTIES = content_terms("party names legal full contracting entered involved signed bound companies people two")
 _OF_A_VALUE = content_terms("date day period take become come go start long length duration")
 _STEM = 6
 _SIGNER = re.compile(
     r"^\W*who (?:signed|signs|executed|(?:is|was) the signatory)\b.*?\b(?:for|on behalf of) (.+)", re.I
 )
-_OF_ITS_END = content_terms("expire expiry expiration end last run long term duration valid effect force remain date")
-_ENDS = re.compile(r"\b(?:expir|end\b|last\b|how long|duration|term\b)", re.IGNORECASE)
+_OF_ITS_LAW = content_terms("whats law govern apply applicable state country jurisdiction")
+_PLACE = r"(?P<place>(?:(?:State|Commonwealth|Province)\s+of\s+)?[A-Z][a-z]+(?:\s(?:(?:and|of)\s)?[A-Z][a-z]+)*)"
+_LAW = regex.compile(
+    rf"(?<!\bnot\s+(?:be\s+)?)\bgoverned\b[^.;]{{0,100}}?\blaws?\s+of\s+(?:the\s+)?{_PLACE}"
+    rf"|\blaws?\s+of\s+(?:the\s+)?{_PLACE}\s+(?:shall\s+|will\s+)?governs?\b"
+)
+_OF_ITS_END = content_terms(
+    "expire expiry expiration end last run out long term duration valid effect force remain date"
+)
+_ENDS = re.compile(r"\b(?:expir|run out|end\b|last\b|how long|duration|term\b)", re.IGNORECASE)
 _TERM = re.compile(r"(?:term|duration|expir\w+)(?: (?:of|and) .*)?", re.IGNORECASE)
 _COUNTED_FROM = re.compile(r"\)? (?:from|after|following) [^.,;(]{1,60}(?=[.,;]|\s\()")
 
@@ -36,6 +49,8 @@ def from_agreement(query: Query, passages: Sequence[Passage]) -> Finding | None:
         found = _parties(query, documents)
     elif signer := _SIGNER.match(query.question):
         found = _signer(query, documents, content_terms(signer[1]) - _OF_THE_AGREEMENT)
+    elif not query.value_type and "law" in asked and asked <= _OF_ITS_LAW and len(asked) > 1:
+        found = _law(query, documents)
     elif not query.value_type and asked <= _OF_ITS_END and _ENDS.search(query.question):
         found = _term(query, documents)
     else:
@@ -65,17 +80,30 @@ def _signer(query: Query, documents: Sequence[int], party: set[str]) -> Finding 
     return Finding((found[0].of(query.texts),), quoted=tuple(found)) if len(found) == 1 else None
 
 
+def _law(query: Query, documents: Sequence[int]) -> Finding | None:
+    found = [Passage(n, Span(*one.span("place"))) for n in documents for one in _LAW.finditer(query.texts[n])]
+    is_one = len({" ".join(place.of(query.texts).casefold().split()) for place in found}) == 1
+    return Finding((found[0].of(query.texts),), quoted=(found[0],)) if is_one else None
+
+
 def _term(query: Query, documents: Sequence[int]) -> Finding | None:
-    """The one period of the clause that is headed "Term", with what it is counted from."""
+    """The one period or date in the first sentence of the clause that is headed "Term", with what it runs from."""
     found = []
     for number in documents:
         text = query.texts[number]
         for clause in (one for one in structure(text).clauses if _TERM.fullmatch(one.heading)):
-            if any(one.year for one in dates(clause.span.of(text), False)):
-                return None
-            for period in (one.span.shifted(clause.span.start) for one in figures(clause.span.of(text)) if one.written):
+            body = text.index(clause.heading, clause.span.start) + len(clause.heading) + 2
+            first = sentence_of(Span(body, body + 1), text)
+            found += [
+                Passage(number, day)
+                for day in (one.span.shifted(first.start) for one in dates(first.of(text), False) if one.year)
+                if re.search(r"(?:(?:expires?|ends?|terminates?) on|until|through)\s$", text[first.start : day.start])
+            ]
+            for period in (one.span.shifted(first.start) for one in figures(first.of(text)) if one.written):
                 rest = _COUNTED_FROM.match(text, period.end)
                 found.append(Passage(number, Span(period.start, rest.end() if rest else period.end)))
+            if re.search(r"\b(?:unless|notice|earlier|later|renew\w*|surviv\w+)\b", first.of(text)):
+                return None
     return Finding((found[0].of(query.texts),), quoted=tuple(found)) if len(found) == 1 else None
 
 

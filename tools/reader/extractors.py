@@ -28,6 +28,8 @@ CALIBRATION = Path(__file__).with_name("calibration.json")
 Task = tuple[Query, Sequence[Passage]]
 Result = tuple[Finding, Usage]
 
+_LIKELY = 0.4
+
 
 class Extractor(Protocol):
     """`label` names its prompt. One that is not calibrated for its model and prompt gives no confidence."""
@@ -115,8 +117,12 @@ def concluded(
     """For an index's passages, for one value from a long text, or for any other."""
     if query.rank and (found := checked or spans.extractions(windows, calibrator)):
         return rivals.conclude(query, found)
-    conclude = ranked.conclude if query.relevance else spans.conclude
-    return conclude(query, windows, calibrator, checked)
+    plain = spans.conclude(query, windows, calibrator, checked)
+    if not query.relevance:
+        return plain
+    found_in = ranked.conclude(query, windows, calibrator, checked)
+    is_likely = query.is_addressed and plain.values and (plain.confidence or 0) >= _LIKELY
+    return plain if is_likely and not found_in.values else found_in
 
 
 def usage_of(model: T5, prompts: Sequence[str], replies: Sequence[str] = ()) -> Usage:

@@ -25,6 +25,8 @@ class Query:
     value_type: ValueType | None = None
     # The type `spans` was only inferred, so the answer may also be a figure that is worked out.
     is_inferred: bool = False
+    # The texts are of the document that the question names, so they are less likely to only look like an answer.
+    is_addressed: bool = False
     # If one value is wanted from a long text: how many of its sentences match the question better than this one's.
     rank: Callable[[Passage], int] | None = None
 
