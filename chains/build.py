@@ -75,7 +75,7 @@ class Components:
 
     def steps(self, retrieval: Retrieval) -> list[Runnable[Job, Job]]:
         """What lies between routing a question and building its answer."""
-        local = reader.build(self.reader, self.judge.decide)
+        local = reader.build(self.reader, self.judge)
         strategies, bound, checks = {"reader": local}, None, Checks(self.judge)
         steps: list[Runnable[Job, Job]] = [Step[Job, Job](retrieval.retrieve)]
         if self._kit:

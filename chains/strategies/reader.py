@@ -3,26 +3,24 @@
 The steps take a whole batch, so that the model is kept busy.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableSequence
 from langchain_core.runnables.config import ContextThreadPoolExecutor
 
+from quoth.answers import Usage
 from quoth.chains.job import Job
-from quoth.checklists.brief import Brief
 from quoth.tools.findings import Finding
-from quoth.tools.judge.judge import Judged
-from quoth.tools.reader import Query, Reader
+from quoth.tools.judge.judge import Judge
+from quoth.tools.reader import Reader
 from quoth.tracing import BatchStep
 
 # A verdict is several short calls in turn, so it takes a few at once to keep the cores busy.
 _VERDICTS_AT_ONCE = 4
 
 
-def build(reader: Reader, decide: Callable[[Query, Brief], Judged]) -> Runnable[Job, Job]:
-    """`decide` takes the questions that have options."""
-
+def build(reader: Reader, judge: Judge) -> Runnable[Job, Job]:
     def is_judged(job: Job) -> bool:
         return bool(job.query.options)
 
@@ -33,7 +31,7 @@ def build(reader: Reader, decide: Callable[[Query, Brief], Judged]) -> Runnable[
 
     def judged(job: Job) -> Job:
         try:
-            finding, passages, skipped, usage, prompt = decide(job.query, job.request.brief)
+            finding, passages, skipped, usage, prompt = judge.decide(job.query, job.request.brief)
         except (RuntimeError, MemoryError) as error:
             return _failed(job, error)
         return replace(job, prompt=prompt, finding=finding, passages=passages, skipped=skipped, usage=usage)
@@ -41,10 +39,15 @@ def build(reader: Reader, decide: Callable[[Query, Brief], Judged]) -> Runnable[
     def listed(jobs: Sequence[Job]) -> list[Job]:
         try:
             results = iter(reader.read([(job.query, job.passages) for job in jobs if job.passages]))
+            return [
+                reread(job, *(next(results) if job.passages else (Finding(reason="absent"), job.usage))) for job in jobs
+            ]
         except (RuntimeError, MemoryError) as error:
             return [_failed(job, error) for job in jobs]
-        outcomes = [next(results) if job.passages else (Finding(reason="absent"), job.usage) for job in jobs]
-        return [replace(job, finding=found, usage=usage) for job, (found, usage) in zip(jobs, outcomes, strict=True)]
+
+    def reread(job: Job, first: Finding, usage: Usage) -> Job:
+        finding, more = judge.second_reading(job.query, job.passages, first)
+        return replace(job, finding=finding, usage=usage + more)
 
     def gather_passages(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         return [job if is_judged(job) else gathered(job) for job in jobs]

@@ -1,6 +1,6 @@
 """Load the judge, put a question to it, and turn its verdict into a finding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,9 +15,11 @@ from quoth.models.conversion import identity
 from quoth.models.nli import load_nli
 from quoth.models.t5 import T5
 from quoth.prompts import PromptLibrary
+from quoth.retrievers.selection import Budget
 from quoth.storage import digest
 from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import DISAGREE, Finding
+from quoth.tools.judge import second_reading
 from quoth.tools.judge.amendments import amendments
 from quoth.tools.judge.choices import choose
 from quoth.tools.judge.inquiry import Inquiry
@@ -33,6 +35,8 @@ from quoth.wording import words_for
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 _LEAST_CHANCE = 0.4
+# In tokens.
+_REREAD = 480
 
 
 class Judged(NamedTuple):
@@ -110,6 +114,14 @@ class Judge:
             warning = f"{cause}. The unlearned judge leans to {leaning}, but no precision is known for it."
             finding = replace(finding, values=(), reason="unsure", confidence=None)
         return judged._replace(finding=replace(finding, warnings=(*finding.warnings, warning)))
+
+    def second_reading(self, query: Query, read: Sequence[Passage], first: Finding) -> tuple[Finding, Usage]:
+        """Of a question for spans. It is made only with the model that it was measured on."""
+        if self.name != DEFAULT_JUDGE or not read or not second_reading.is_due(query, first):
+            return first, Usage()
+        selection = self.selector.select(query.texts)
+        best = read[:2] if query.relevance else selection.best_windows(query.question, Budget(self.model.size, _REREAD))
+        return second_reading.read_again(query, best, first, self.model, self._prompts["second_reader"])
 
     def unlearned(self, query: Query, brief: Brief) -> Judged:
         inquiry = self.inquiry(query, brief)
