@@ -58,6 +58,8 @@ class Job:
     # It is put to a collection, and there to the document `source`, or to several, with a job in `parts` for each.
     is_of_many: bool = False
     source: str | None = None
+    # Its user chose that document, and no search did.
+    is_addressed: bool = False
     parts: tuple["Job", ...] = ()
     # Every part's answer is wanted, or which of them say yes.
     is_every: bool = False
@@ -75,7 +77,7 @@ class Job:
         kind, value_type = self.route.type, self.route.value_type or self.wants
         question = self.asked or request.question
         return Query(
-            question, request.texts, kind, request.choices, relevance, value_type, not request.type, bool(self.search)
+            question, request.texts, kind, request.choices, relevance, value_type, not request.type, self.is_addressed
         )
 
     @property

@@ -28,7 +28,7 @@ class Placing:
     def __init__(self, corpus: Corpus, selector: Selector, router: Router) -> None:
         self._corpus, self._selector, self._router = corpus, selector, router
 
-    def put_to(self, job: Job, record: Sequence[str], naming: Naming) -> Job:
+    def put_to(self, job: Job, record: Sequence[str], naming: Naming, *, is_addressed: bool = True) -> Job:
         """`record` is the document, and then what is read with it."""
         corpus, request, question = self._corpus, job.request, job.query.question
         is_named = len(corpus.directory.numbers) > 1 or request.is_each
@@ -36,8 +36,10 @@ class Placing:
         if not naming.references and (it := pronoun(question, is_likely=is_named and request.history is not None)):
             own = [Reference(it, frozenset(record), "name")]
         asked, topic = as_its_own(question, own, corpus.directory[record[0]])
-        job = self.as_asked(replace(job, source=record[0] if is_named else None, search=topic), asked)
-        if not (naming.references or own or naming.is_every or request.is_each) and (off := self.off_topic(job, None)):
+        job = replace(job, source=record[0] if is_named else None, search=topic, is_addressed=is_addressed and is_named)
+        job = self.as_asked(job, asked)
+        is_carried = is_addressed and not (naming.references or own or naming.is_every or request.is_each)
+        if is_carried and (off := self.off_topic(job, None)):
             return off
         wanted = extracts.wanted(asked) if request.is_plain else None
         job = replace(job, wants=single_value(asked) if request.is_plain else None)

@@ -86,9 +86,11 @@ def _spread(job: Job, corpus: Corpus, placing: Placing, naming: Naming) -> Job:
         return placing.sized(corpus.searched(job, among))
     elif len(records := _rivals(corpus.leads(job, among), directory, among)) < 2:
         is_extract = records and job.request.is_plain and extracts.wanted(job.query.question)
-        return placing.put_to(job, records[0], naming) if is_extract else corpus.searched(job, among)
+        return (
+            placing.put_to(job, records[0], naming, is_addressed=False) if is_extract else corpus.searched(job, among)
+        )
     most = _MOST_ASKED if naming.is_every else _MOST_RIVALS
-    parts = tuple(placing.put_to(job, record, naming._replace(is_every=True)) for record in records[:most])
+    parts = tuple(placing.put_to(job, record, naming, is_addressed=naming.is_every) for record in records[:most])
     job = replace(job, parts=parts, is_every=naming.is_every, request=replace(parts[0].request, documents=()))
     unasked = f"Only the {most} documents that match best were asked. `quoth ask --each` asks every one."
     return replace(job, finding=Finding(flags=("partly_read",), warnings=(unasked,))) if records[most:] else job
