@@ -108,7 +108,10 @@ def main(file: Path, count: int = 100_000) -> None:
         print(f"one tenant in {TENANTS}: {milliseconds(partial(index.search, filter={'tenant': 0}), queries):.1f} ms")
         began = time.perf_counter()
         index.add(Document("One more."))
-        print(f"adding one document: {time.perf_counter() - began:.1f} s")
+        print(f"adding one document: {time.perf_counter() - began:.2f} s")
+        began = time.perf_counter()
+        index.add(Document("Changed.", id="0", metadata={"tenant": 0}))
+        print(f"replacing one: {time.perf_counter() - began:.2f} s")
 
 
 if __name__ == "__main__":

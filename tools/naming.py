@@ -84,7 +84,7 @@ def as_its_own(question: str, references: Sequence[Reference], identity: Identit
         before, said, after = asked[: one.span.start], one.span.of(asked), asked[one.span.end :]
         if one.by == "party":
             roles = [role[-1] for role in identity.roles if {*name_of(said)} - {"the"} <= {*role[:-1]}]
-            is_actor = len(roles) == 1 and not re.match("['’]", after) and not re.search(r"\b(?:for|of) $", before)
+            is_actor = len(roles) == 1 and not re.match("['’]", after) and not re.search(r"\b(?:for|of|at) $", before)
             asked = f"{before}{roles[0] if is_actor else said}{after}"
         elif _describes(one.span, question):
             asked = before + "the " * said.lower().startswith("the ") + after.lstrip()

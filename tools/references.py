@@ -290,4 +290,6 @@ def _is_typo(word: str, known: str) -> bool:
     if abs(len(word) - len(known)) > 1 or len(known) < 5 or word.startswith(known):
         return False
     same = sum(block.size for block in SequenceMatcher(None, word, known).get_matching_blocks())
-    return same == min(len(word), len(known)) or (same == len(word) - 1 and (same > 7 or sorted(word) == sorted(known)))
+    return same == min(len(word), len(known)) or (
+        same == len(word) - 1 and (same > (5 if known in KINDS else 7) or sorted(word) == sorted(known))
+    )

@@ -15,7 +15,7 @@ from quoth.models.conversion import identity
 from quoth.models.nli import load_nli
 from quoth.models.t5 import T5
 from quoth.prompts import PromptLibrary
-from quoth.retrievers.selection import Budget
+from quoth.retrievers.passages import best_first
 from quoth.storage import digest
 from quoth.tools.calibration import Calibrator
 from quoth.tools.findings import DISAGREE, Finding
@@ -35,8 +35,8 @@ from quoth.wording import words_for
 
 CALIBRATION = Path(__file__).with_name("calibration.json")
 _LEAST_CHANCE = 0.4
-# In tokens.
-_REREAD = 480
+# In passages.
+_REREAD = 2
 
 
 class Judged(NamedTuple):
@@ -119,8 +119,7 @@ class Judge:
         """Of a question for spans. It is made only with the model that it was measured on."""
         if self.name != DEFAULT_JUDGE or not read or not second_reading.is_due(query, first):
             return first, Usage()
-        selection = self.selector.select(query.texts)
-        best = read[:2] if query.relevance else selection.best_windows(query.question, Budget(self.model.size, _REREAD))
+        best = (read if query.relevance else best_first(query.question, read, query.texts))[:_REREAD]
         return second_reading.read_again(query, best, first, self.model, self._prompts["second_reader"])
 
     def unlearned(self, query: Query, brief: Brief) -> Judged:
