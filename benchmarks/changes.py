@@ -17,12 +17,13 @@ from statistics import median
 
 from langchain_core.documents import Document
 from processes import seconds
-from scale import opened, passages
+from synthetic import opened
 
 
-def timed(file: Path, count: int, folder: Path) -> dict[str, float]:
+def timed(file: Path, folder: Path) -> dict[str, float]:
     index = opened(folder)
-    found = {"first run": seconds(partial(index.add, [] if folder.exists() else passages(file, count)))}
+    given = [] if folder.exists() else [Document(**fields) for fields in json.loads(file.read_text())]
+    found = {"first run": seconds(partial(index.add, given))}
     added = [Document(f"One more, number {number}.", id=f"{os.getpid()}-{number}") for number in range(3)]
     found["adding"] = median(seconds(partial(index.add, one)) for one in added)
     index.search("warm")
@@ -33,8 +34,12 @@ def timed(file: Path, count: int, folder: Path) -> dict[str, float]:
 
 
 def main(file: str, other: str, count: str = "100000") -> None:
+    from scale import passages
+
     with tempfile.TemporaryDirectory() as scratch:
-        command, runs = [sys.executable, __file__, "--time", file, count, f"{scratch}/index"], []
+        given = Path(scratch, "passages.json")
+        given.write_text(json.dumps([one.model_dump() for one in passages(Path(file), int(count))]))
+        command, runs = [sys.executable, __file__, "--time", str(given), f"{scratch}/index"], []
         for name, environment in (("other", os.environ | {"PYTHONPATH": other}), ("this", os.environ)):
             runs.append(json.loads(subprocess.check_output(command, env=environment)))
             print(name, {step: round(taken, 2) for step, taken in runs[-1].items()}, flush=True)
@@ -43,6 +48,6 @@ def main(file: str, other: str, count: str = "100000") -> None:
 
 if __name__ == "__main__":
     if sys.argv[1] == "--time":
-        print(json.dumps(timed(Path(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))))
+        print(json.dumps(timed(Path(sys.argv[2]), Path(sys.argv[3]))))
     else:
         main(*sys.argv[1:])

@@ -11,7 +11,6 @@ import resource
 import sys
 import tempfile
 import time
-import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -21,31 +20,14 @@ from statistics import median
 
 import numpy as np
 from langchain_core.documents import Document
-from langchain_core.embeddings import Embeddings
+from synthetic import Synthetic, opened
 
-from quoth.config import Settings
 from quoth.documents.sentences import sentences
 from quoth.evals import squad
 from quoth.evals.samples import sampled
-from quoth.retrievers import Index
 from quoth.retrievers.index.cutting import size
 
-DIMENSIONS, TOPICS, QUERIES, TENANTS = 384, 1000, 100, 100
-
-
-class Synthetic(Embeddings):
-    """In clusters, as a model's vectors are."""
-
-    def __init__(self) -> None:
-        self._topics = np.random.default_rng(0).standard_normal((TOPICS, DIMENSIONS), dtype=np.float32)
-
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [self.embed_query(text) for text in texts]
-
-    def embed_query(self, text: str) -> list[float]:
-        seed = zlib.crc32(text.encode())
-        noise = np.random.default_rng(seed).standard_normal(DIMENSIONS, dtype=np.float32)
-        return (self._topics[seed % TOPICS] + noise).tolist()
+QUERIES, TENANTS = 100, 100
 
 
 def passages(file: Path, count: int) -> list[Document]:
@@ -55,10 +37,6 @@ def passages(file: Path, count: int) -> list[Document]:
         Document(" ".join(draw.sample(short, 4)), id=str(number), metadata={"tenant": number % TENANTS})
         for number in range(count)
     ]
-
-
-def opened(folder: Path) -> Index:
-    return Index(Settings(index=folder, reranker="none"), Synthetic())
 
 
 def build(file: Path, count: int, folder: Path) -> tuple[float, float]:
