@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from quoth.chains.job import Job
+from quoth.documents.dates import dates
 from quoth.documents.sentences import sentence_of
 from quoth.documents.structure import structure
 from quoth.documents.windows import Passage, entire, merged
@@ -15,6 +16,7 @@ from quoth.tools.findings import Finding
 from quoth.tools.judge.judge import Judge
 from quoth.tools.judge.recency import Recency
 from quoth.tools.judge.support import objection, read_quotes, rests_on_absence
+from quoth.tools.quantities.figures import figures
 from quoth.tools.quantities.thresholds import Threshold
 from quoth.tools.questions import wants_explanation
 from quoth.tools.reader.candidates import key
@@ -25,6 +27,7 @@ from quoth.wording import words_for
 
 CALIBRATION = Path(__file__).with_name("verification.json")
 _MOST_WINDOWS = 3
+_OTHER_FIGURE = "The model relied on another figure or date than the one that was compared."
 _OVERRULED = "The model answered {}, but this is what stands under the question's label."
 _NOT_WORKED_OUT = "The model answered {}, but no figures or dates were found to work that out from."
 
@@ -71,7 +74,15 @@ class Verification:
         if not found.reasoning and job.finding.quoted:
             own = self._judge.unlearned(replace(job.query, texts=_sentences(job)), job.request.brief).finding
             found = replace(own, quoted=job.finding.quoted, retrieved=()).doubted() if own.reasoning else found
-        return _instead(job.finding, found) if found.values and found.reasoning else None
+        if not (found.values and found.reasoning):
+            return None
+        claimed, decided = job.finding, _instead(job.finding, found)
+        is_apart = claimed.quoted and claimed.values != found.values and not _meet(claimed.quoted, _evidence(found))
+        return (
+            decided.doubted(_OTHER_FIGURE)
+            if is_apart and any(figures(own) or dates(own, False) for own in _sentences(job))
+            else decided
+        )
 
     def _looked_up(self, job: Job) -> Finding | None:
         """What the record's structure makes of the question, unless that leaves the model's answer as it is."""

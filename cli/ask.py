@@ -7,11 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from quoth.answers import QUESTION_TYPES
-from quoth.cli import options, outputs, pairs, terminal
+from quoth.cli import options, outputs, pairs
 from quoth.config import load_settings
-from quoth.errors import InputError, at, one_of
-from quoth.progress import counted
-from quoth.wording import printable
+from quoth.errors import InputError, one_of
 
 _EXAMPLE = 'as in: quoth ask "Who signed?" contract.txt'
 
@@ -30,6 +28,7 @@ def ask(
     ] = None,
     each: Annotated[bool, typer.Option("--each", help="Put the question to every document, for a table.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
+    out: options.Out = None,
     json: options.Json = False,
     html: options.Html = None,
     filter: options.Filter = None,
@@ -40,6 +39,8 @@ def ask(
     config, index = settings.get("config"), settings.get("index")
     if batch and each:
         raise InputError("give --batch or --each, not both.")
+    if out and (html or not batch):
+        raise InputError("--out goes with --batch, and without --html.")
     if batch and question is not None:
         paths = [Path(question), *(paths or [])]
         if not paths[0].exists():
@@ -55,57 +56,32 @@ def ask(
     ):
         raise InputError(f"{paths[0]}: no such file. Put the question in quote marks, {_EXAMPLE}")
     outputs.check_writable([html, csv], [*(paths or []), *([batch] if batch else [])])
+    outputs.check_folder(out, paths or [])
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
-    from quoth.cli.batch import questions
-    from quoth.cli.each import print_each
-    from quoth.cli.trace import printing
+    from quoth.cli.asking import Asking
+    from quoth.cli.batch import BatchFile
+    from quoth.cli.results import opened
     from quoth.documents import load_all
     from quoth.retrievers.filters import Filter
+    from quoth.web.spreadsheet import answer_lines
 
     conditions = Filter.of(pairs.conditions(filter))
     documents = [document for path in paths or [] for document in load_all(path)]
     shared = {"type": type and one_of("type", type, QUESTION_TYPES), "choices": choice or None}
     qa = Quoth(**settings)
-    asked = []
+    asking = Asking(qa, json=json, html=html, trace=trace)
     given = {"question": question, "documents": documents or None, "filter": conditions, **shared}
-    if batch or each:
-        rows = qa.for_each(given) if each else []
-        are_labelled = any(example.metadata for example in qa.examples)
-        for place, fields in questions(batch, shared, documents, keeps_own_columns=not are_labelled) if batch else ():
-            with at(place):
-                rows.append(qa.prepare(fields, conditions).request)
-        if not rows:
-            raise InputError(f"there is no document to ask{', of those that the filter allows' * bool(conditions)}.")
-        for row, (answer, sources) in enumerate(
-            counted(qa.with_sources(rows, printing(trace)), len(rows), "Answering"), 1
-        ):
-            if batch or json:
-                terminal.print_json(answer)
-            terminal.print_notes(answer, f"question {row}: " if batch else f"{printable(str(answer.source))}: ")
-            asked.append((answer, sources() if html else ()))
-        if each and not json:
-            print_each([answer for answer, _ in asked])
-    else:
-        [(answer, sources)] = qa.with_sources([qa.prepare(given).request], printing(trace))
-        asked.append((answer, sources()))
-        if json:
-            terminal.print_json(answer)
+    with opened(out, "ask", qa, uses_index=bool(out and qa.settings.index and not paths)) as stored:
+        if batch:
+            rows = BatchFile(batch, qa, shared, documents, conditions)
+            answers = asking.resumed(rows, stored) if stored else asking.batch(rows.checked())
         else:
-            terminal.print_answer(answer, [document.page_content for document in asked[0][1]])
-        terminal.print_notes(answer)
-    if (batch or each) and qa.has_llm and qa.settings.cascade:
-        terminal.print_savings([answer for answer, _ in asked])
-    if html:
-        from quoth.web.report import answers_html
-
-        outputs.write(html, answers_html(asked))
-    if csv:
-        from quoth.web.spreadsheet import answers_as_csv
-
-        outputs.write(csv, answers_as_csv([answer for answer, _ in asked], qa.settings.min_confidence))
-    raise typer.Exit(int(any(answer.status == "failed" for answer, _ in asked)))
+            answers = asking.each(qa.for_each(given)) if each else asking.one(qa.prepare(given).request)
+        outputs.clear([html, csv])
+        outputs.write(csv, answer_lines(answers, qa.settings.min_confidence))
+    raise asking.exit(is_many=bool(batch or each))
 
 
 @options.quoth_flags("thorough")

@@ -7,6 +7,7 @@ import typer
 
 from quoth.checklists import load_checklist
 from quoth.cli import options, outputs
+from quoth.errors import InputError
 
 
 @options.quoth_flags("as_of", "thorough", "definitions", "cascade")
@@ -16,30 +17,37 @@ def extract(
     each: Annotated[bool, typer.Option("--each", help="Each path is a record.")] = False,
     html: options.Html = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each record.")] = None,
+    out: options.Out = None,
     json: options.Json = False,
     trace: options.Trace = False,
     **settings: Any,
 ) -> None:
     """Fill in a schema's fields from a record, each with its evidence."""
     outputs.check_writable([html, csv], [Path(schema), *paths])
+    outputs.check_folder(out, paths)
+    if out and not each:
+        raise InputError("--out goes with --each.")
 
     # Imported here, so that --help does not wait for LangChain.
-    from quoth import Extraction, Quoth, Review
-    from quoth.cli import table, terminal
-    from quoth.cli.records import Records, exit_for
+    from quoth import Quoth
+    from quoth.cli import table
+    from quoth.cli.records import Done, Records
+    from quoth.cli.results import opened
     from quoth.cli.trace import printing
     from quoth.documents import Record
     from quoth.web import spreadsheet
 
     loaded, qa = load_checklist(schema), Quoth(**settings)
 
-    def answer(record: Record) -> tuple[Extraction[dict[str, Any]], Review, Any]:
+    def answer(record: Record) -> Done:
         done = qa.extract(loaded, record, printing(trace))
-        return done, done.review, done.as_json()
+        return Done(done.review, done.data)
 
-    results = Records(paths, each, json, html).answered("Extracting", answer, table.print_review, loaded.description)
-    if csv:
-        outputs.write(csv, spreadsheet.records_as_csv(loaded, results))
+    with opened(out, "extract", qa, schema) as stored:
+        outputs.clear([html, csv])
+        records = Records(paths, each, json, html, stored)
+        found = records.answered("Extracting", answer, table.print_review, loaded.description)
+        outputs.write(csv, spreadsheet.record_lines(loaded, found))
     if qa.has_llm and qa.settings.cascade:
-        terminal.print_savings([one for done in results if isinstance(done, Extraction) for one in done.review.answers])
-    raise exit_for([one.review if isinstance(one, Extraction) else one for one in results])
+        records.savings.print()
+    raise records.exit()

@@ -51,6 +51,9 @@ Corrections = Annotated[
 ]
 Retriever = Annotated[str | None, typer.Option(metavar="NAME", help="One of ensemble, bm25, dense, colbert.")]
 Reranker = Annotated[str | None, typer.Option(metavar="NAME", help="One of cross_encoder, colbert, none.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Keep each result here as it ends. The same command resumes it.")
+]
 Trace = Annotated[bool, typer.Option("--trace", help="Print each question's steps on standard error.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only N questions, agreements or records.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Draw the --limit at random. Also seeds the examples.")]

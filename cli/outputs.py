@@ -1,12 +1,16 @@
 """The files that a command writes beside its standard output."""
 
 import os
-from collections.abc import Sequence
+import tempfile
+from collections import deque
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from quoth.errors import InputError
 from quoth.folders import writing
 from quoth.storage import write_whole
+
+_IN_MEMORY = 1_000_000
 
 
 def check_writable(targets: Sequence[Path | None], inputs: Sequence[Path]) -> None:
@@ -25,11 +29,37 @@ def check_writable(targets: Sequence[Path | None], inputs: Sequence[Path]) -> No
         raise InputError(f"{wanted[0]}: is given for two outputs.")
 
 
-def write(target: Path, text: str) -> None:
-    """The file appears whole or not at all. It holds the record's words, so only its owner may read it."""
-    data = text.encode(errors="backslashreplace")
+def check_folder(folder: Path | None, inputs: Sequence[Path]) -> None:
+    if folder and any(given.is_dir() and folder.resolve().is_relative_to(given.resolve()) for given in inputs):
+        raise InputError(f"{folder}: this would be read as part of a record; write it elsewhere.")
+
+
+def clear(targets: Sequence[Path | None]) -> None:
+    """As the work begins, so that an earlier run's file cannot pass for that of one that was stopped."""
+    for target in (target for target in targets if target and target.is_file() and not target.is_symlink()):
+        with writing(target):
+            target.unlink()
+
+
+def write(target: Path | None, text: str | Iterable[str]) -> None:
+    """The file appears whole or not at all. It holds the record's words, so only its owner may read it.
+
+    Parts are written as they come, and are gone through even if there is no target.
+    """
+    parts = (part.encode(errors="backslashreplace") for part in ([text] if isinstance(text, str) else text))
+    if not target:
+        deque(parts, maxlen=0)
+        return
     with writing(target):
-        if target.exists() and not target.is_file():
-            target.write_bytes(data)
-        else:
-            write_whole(target, data, 0o600)
+        # It has no name, so a kill leaves nothing of it.
+        spool = tempfile.SpooledTemporaryFile(_IN_MEMORY, dir=str(target.parent))  # noqa: SIM115
+    with spool:
+        for part in parts:
+            with writing(target):
+                spool.write(part)
+        with writing(target):
+            spool.seek(0)
+            if target.exists() and not target.is_file():
+                target.write_bytes(spool.read())
+            else:
+                write_whole(target, spool, 0o600)

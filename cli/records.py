@@ -2,25 +2,43 @@
 
 import json as jsonlib
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import typer
 
+from quoth.chains.extraction import Extraction
 from quoth.cli import outputs, table
+from quoth.cli.results import Results, Task
+from quoth.cli.terminal import Savings
 from quoth.documents import Record
-from quoth.errors import InputError
+from quoth.errors import InputError, UnwritableError
 from quoth.progress import counted
 from quoth.reviews import Review
 from quoth.web.report import Refused, review_html
 from quoth.wording import printable
 
-T = TypeVar("T")
+
+class Done(NamedTuple):
+    """`data` is an extraction's."""
+
+    review: Review
+    data: dict[str, Any] | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        return any(answer.status == "failed" for answer in self.review.answers)
+
+    def as_json(self) -> dict[str, Any]:
+        if self.data is None:
+            return self.review.model_dump(mode="json")
+        return Extraction(self.data, {}, self.review.needs_review, self.review.warnings, self.review).as_json()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Records:
     """With `each`, one that cannot be read gets its line of output, and the others go on."""
 
@@ -28,45 +46,67 @@ class Records:
     each: bool
     json: bool
     html: Path | None
+    stored: Results | None
+    savings: Savings = field(default_factory=Savings)
+    _counts: Counter[str] = field(default_factory=Counter)
 
     def answered(
-        self, doing: str, answer: Callable[[Record], tuple[T, Review, Any]], show: Callable[[Review], None], title: str
-    ) -> list[T | Refused]:
-        """`answer` gives a record's result, its review and its JSON. Each is printed as soon as it is there."""
-        results: list[T | Refused] = []
+        self, doing: str, answer: Callable[[Record], Done], show: Callable[[Review], None], title: str
+    ) -> Iterator[Done | Refused]:
+        """Each is printed as soon as it is there. Only a report makes it keep them."""
         shown: list[tuple[Review, Record] | Refused] = []
-        for record in self._loaded(doing):
-            if isinstance(record, Refused):
-                results.append(record)
-                shown.append(record)
+        groups: Iterable[Sequence[Path]] = [self.paths]
+        for paths in counted(([path] for path in self.paths), len(self.paths), doing) if self.each else groups:
+            try:
+                done, record = self._done(paths, answer)
+            except InputError as error:
+                if not self.each or isinstance(error, UnwritableError):
+                    raise
+                yield (refused := self._refused(paths[0], error))
+                shown += [refused] if self.html else []
                 continue
-            result, review, as_json = answer(record)
-            results.append(result)
-            shown += [(review, record)] if self.html else []
+            self._count(done)
+            shown += [(done.review, record or Record.of(paths))] if self.html else []
             if self.json:
-                print(jsonlib.dumps(as_json), flush=True)
+                print(jsonlib.dumps(done.as_json()), flush=True)
             else:
-                show(review)
-            table.print_warnings(review, f"{record.name}: " if self.each else "")
+                show(done.review)
+            table.print_warnings(done.review, f"{done.review.record}: " if self.each else "")
+            yield done
         if self.html:
             outputs.write(self.html, review_html(shown, title))
-        return results
 
-    def _loaded(self, doing: str) -> Iterator[Record | Refused]:
-        if not self.each:
-            yield Record.of(self.paths)
-        for path in counted(self.paths, len(self.paths), doing) if self.each else ():
-            try:
-                record: Record | Refused = Record.of([path])
-            except InputError as error:
-                record = Refused(str(path), str(error))
-                print(f"quoth: {printable(record.error)}", file=sys.stderr)
-                line = f"{printable(record.record)}\terror\t{printable(record.error)}"
-                print(jsonlib.dumps(record._asdict()) if self.json else line, flush=True)
-            yield record
+    def exit(self) -> typer.Exit:
+        counts = self._counts
+        if self.each:
+            kinds = ["met", "not met"] if counts["decided"] else ["complete"]
+            parts = [f"{counts[kind]:,} {kind}" for kind in (*kinds, "to review", "failed")]
+            earlier = f" {counts['stored']:,} had been done before." * bool(counts["stored"])
+            print(f"Records: {', '.join(parts)}.{earlier}", file=sys.stderr)
+        return typer.Exit(2 if counts["refused"] else int(bool(counts["failed"])))
 
+    def _done(self, paths: Sequence[Path], answer: Callable[[Record], Done]) -> tuple[Done, Record | None]:
+        """One with a failed answer is not kept, so that it is asked again."""
+        task = Task.of(str(paths[0]), paths) if self.stored else None
+        if self.stored and task and (found := self.stored.get(task)):
+            self._counts["stored"] += 1
+            return Done(Review.model_validate(found["review"]), found["data"]), None
+        done = answer(record := Record.of(paths))
+        if self.stored and task and not done.has_failed:
+            self.stored.put(task, {"review": done.review.model_dump(mode="json"), "data": done.data})
+        return done, record
 
-def exit_for(reviews: Sequence[Review | Refused]) -> typer.Exit:
-    read = [review for review in reviews if isinstance(review, Review)]
-    has_failed = any(answer.status == "failed" for review in read for answer in review.answers)
-    return typer.Exit(2 if len(read) < len(reviews) else int(has_failed))
+    def _refused(self, path: Path, error: InputError) -> Refused:
+        refused = Refused(str(path), str(error))
+        self._counts.update(["refused", "failed"])
+        print(f"quoth: {printable(refused.error)}", file=sys.stderr)
+        line = f"{printable(refused.record)}\terror\t{printable(refused.error)}"
+        print(jsonlib.dumps(refused._asdict()) if self.json else line, flush=True)
+        return refused
+
+    def _count(self, done: Done) -> None:
+        decision = done.review.decision if done.data is None else None
+        is_open = decision == "needs_review" if decision else bool(done.review.needs_review)
+        outcome = "to review" if is_open else decision.replace("_", " ") if decision else "complete"
+        self._counts.update(["failed" if done.has_failed else outcome, *["decided"] * bool(decision)])
+        self.savings.add(done.review.answers)

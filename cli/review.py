@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from quoth.checklists import load_checklist
-from quoth.cli import options, outputs, terminal
+from quoth.cli import options, outputs
+from quoth.errors import InputError
 from quoth.progress import activity
 
 
@@ -22,32 +23,39 @@ def review(
     ] = False,
     html: options.Html = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
+    out: options.Out = None,
     json: options.Json = False,
     trace: options.Trace = False,
     **settings: Any,
 ) -> None:
     """Put a checklist to a record, and show the words behind each answer."""
     outputs.check_writable([html, csv], [Path(checklist), *paths])
+    outputs.check_folder(out, paths)
+    if out and not each:
+        raise InputError("--out goes with --each.")
 
     # Imported here, so that --help does not wait for LangChain.
-    from quoth import Quoth, Review
+    from quoth import Quoth
     from quoth.cli import table
-    from quoth.cli.records import Records, exit_for
+    from quoth.cli.records import Done, Records
+    from quoth.cli.results import opened
     from quoth.cli.trace import printing
     from quoth.documents import Record
     from quoth.web import spreadsheet
 
     loaded, qa = load_checklist(checklist), Quoth(**settings)
 
-    def answer(record: Record) -> tuple[Review, Review, Any]:
+    def answer(record: Record) -> Done:
         with nullcontext() if each or not sys.stderr.isatty() else activity("Reviewing"):
-            done = qa.review(loaded, record, printing(trace))
-        return done, done, done.model_dump(mode="json")
+            return Done(qa.review(loaded, record, printing(trace)))
 
-    show = table.print_line if each else table.print_review
-    results = Records(paths, each, json, html).answered("Reviewing", answer, show, loaded.description)
-    if csv:
-        outputs.write(csv, spreadsheet.as_csv(results))
+    with opened(out, "review", qa, checklist) as stored:
+        outputs.clear([html, csv])
+        records = Records(paths, each, json, html, stored)
+        found = records.answered(
+            "Reviewing", answer, table.print_line if each else table.print_review, loaded.description
+        )
+        outputs.write(csv, spreadsheet.review_lines(one.review if isinstance(one, Done) else one for one in found))
     if qa.has_llm and qa.settings.cascade:
-        terminal.print_savings([answer for done in results if isinstance(done, Review) for answer in done.answers])
-    raise exit_for(results)
+        records.savings.print()
+    raise records.exit()

@@ -29,10 +29,20 @@ def print_notes(answer: Answer, prefix: str = "") -> None:
         print(f"failed: {prefix}{printable(answer.error)}", file=sys.stderr)
 
 
-def print_savings(answers: Sequence[Answer]) -> None:
-    passed, saved = sum(one.strategy != "reader" for one in answers), sum(one.usage.saved_calls for one in answers)
-    share = f"{passed:,} of {len(answers):,} questions ({passed / max(len(answers), 1):.0%})"
-    print(f"cascade: {share} went on; calls of the chat model saved: {saved:,}.", file=sys.stderr)
+class Savings:
+    """What a cascade spared the chat model."""
+
+    def __init__(self) -> None:
+        self._asked = self._passed = self._saved = 0
+
+    def add(self, answers: Sequence[Answer]) -> None:
+        self._asked += len(answers)
+        self._passed += sum(one.strategy != "reader" for one in answers)
+        self._saved += sum(one.usage.saved_calls for one in answers)
+
+    def print(self) -> None:
+        share = f"{self._passed:,} of {self._asked:,} questions ({self._passed / max(self._asked, 1):.0%})"
+        print(f"cascade: {share} went on; calls of the chat model saved: {self._saved:,}.", file=sys.stderr)
 
 
 def print_answer(answer: Answer, texts: Sequence[str]) -> None:

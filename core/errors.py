@@ -25,6 +25,10 @@ class NoIndexError(InputError):
     """The index has not been built."""
 
 
+class UnwritableError(InputError):
+    """A full disk or a missing permission, which would meet whatever is written next."""
+
+
 class DamagedIndexError(InputError):
     """An index's files are not as they were written."""
 

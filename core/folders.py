@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from quoth.errors import InputError, cause_of
+from quoth.errors import InputError, UnwritableError, cause_of
 from quoth.storage import write_whole
 
 
@@ -19,7 +19,7 @@ def writing(place: object) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{place}: cannot be written to ({cause_of(error)}).") from error
+        raise UnwritableError(f"{place}: cannot be written to ({cause_of(error)}).") from error
 
 
 def locked(lock: Path, if_taken: str) -> AbstractContextManager[object]:

@@ -39,12 +39,14 @@ def counted(items: Iterable[T], total: int, description: str) -> Iterator[T]:
         with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
             yield from bar.track(items, total=total, description=description)
         return
-    shown = time.monotonic()
+    shown, before = time.monotonic(), 0
     for done, item in enumerate(items, 1):
         yield item
-        if done == total or time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
-            print(f"{description}: {done}/{total}", file=sys.stderr, flush=True)
-            shown = time.monotonic()
+        if (taken := time.monotonic() - shown) > _SECONDS_BETWEEN_LINES or done == total:
+            # From the latest stretch alone, since a resumed run races through what is done.
+            left = f", about {(total - done) * taken / (done - before) / 60:.1f} minutes left" * (done < total)
+            print(f"{description}: {done}/{total}{left}", file=sys.stderr, flush=True)
+            shown, before = time.monotonic(), done
 
 
 def timed(shares: Iterable[float], description: str) -> None:

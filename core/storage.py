@@ -6,6 +6,7 @@ import logging
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -35,14 +36,14 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def write_whole(file: Path, content: bytes, mode: int = 0o666) -> None:
+def write_whole(file: Path, content: bytes | Iterable[bytes], mode: int = 0o666) -> None:
     """The file appears whole or not at all. For a folder that has one writer at a time."""
     draft = file.with_name(f".{file.name}.partial")
     try:
         # A killed writer's draft is not reused: in a shared folder it could be a link, or open to others.
         draft.unlink(missing_ok=True)
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
-            stream.write(content)
+            stream.writelines([content] if isinstance(content, bytes) else content)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(file)

@@ -50,25 +50,33 @@ class Manifest(BaseModel):
 
     @classmethod
     def of(cls, dataset: str, file: Path, seed: int | None, task: Task, qa: Quoth) -> "Manifest":
-        settings = qa.settings
         with file.open("rb") as stream:
             data = hashlib.file_digest(stream, "sha256").hexdigest()
-        return cls(
+        return cls.made_with(
+            qa,
             dataset=dataset,
             file=str(file),
             data_sha256=data,
             checklist=task.checklist and f"{task.checklist.name}@{task.checklist.version}",
             seed=seed,
             questions=len(task.samples),
+            corpus=qa.index.fingerprint() if any(not sample.request.documents for sample in task.samples) else None,
+            headline=list(task.headline),
+        )
+
+    @classmethod
+    def made_with(cls, qa: Quoth, **fields: Any) -> "Manifest":
+        """What depends on `qa`. `fields` say what it was asked."""
+        settings = qa.settings
+        return cls(
+            **{"file": "", "data_sha256": "", "questions": 0, "headline": []} | fields,
             model=qa.model_name,
             quoth_version=quoth.__version__,
             settings=settings.model_dump(mode="json", exclude=_PRIVATE),
             prompts={prompt.label: digest(prompt.parts)[:16] for prompt in qa.prompts},
             examples=digest([example.content() for example in qa.examples]) if qa.examples else None,
-            corpus=qa.index.fingerprint() if any(not sample.request.documents for sample in task.samples) else None,
             learned=qa.learned.identity if qa.learned else None,
             address=settings.base_url and digest(without_passwords(settings.base_url))[:16],
-            headline=list(task.headline),
         )
 
     def changes(self, now: "Manifest") -> Iterator[str]:

@@ -44,7 +44,7 @@ CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 Result = namedtuple("Result", "status out err")
 Raw = namedtuple("Raw", "status content headers", defaults=[None])
 # A worker takes the next file when it has finished one. These go first, so that none is left to run alone at the end.
-SLOWEST = "real_chat_model served learn judge interruptions manual verdicts conversion install".split()
+SLOWEST = "real_chat_model served learn collection judge interruptions manual verdicts conversion install".split()
 
 
 def pytest_collection_modifyitems(items):
@@ -124,6 +124,12 @@ def _dropped_models_are_freed():
 def small_judge(monkeypatch):
     """For tests of wiring, which need some verdict and not the right one."""
     monkeypatch.setenv("QUOTH_JUDGE", "google/flan-t5-small")
+
+
+@pytest.fixture
+def unchecked(monkeypatch):
+    """For tests of wiring with many answers, each of which the embedded models would otherwise read again."""
+    monkeypatch.setenv("QUOTH_CHECK_ANSWERS", "false")
 
 
 @pytest.fixture(autouse=True)

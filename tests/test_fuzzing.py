@@ -11,10 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from quoth import QuothError
-from quoth.chains.request import check
+from quoth import Quoth, QuothError
 from quoth.checklists.files import parse_checklist
-from quoth.cli.batch import questions
+from quoth.cli.batch import BatchFile
 from quoth.config import load_settings
 from quoth.documents.dates import dates
 from quoth.documents.examples import load_examples
@@ -63,7 +62,7 @@ def damaged(text):
 
 
 def batch(file):
-    return [check(row.fields) for row in questions(file, {}, [], keeps_own_columns=True)]
+    return BatchFile(file, Quoth(), {}, [], None).checked()
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,7 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usefixtures("unchecked")
 def test_no_tenant_sees_anothers_text_or_loses_its_own(seed, indexed, indexing, run, serve, monkeypatch):
     monkeypatch.setenv("QUOTH_INDEX_PASSAGES", "100")
     provider = serve(lambda: "\n".join(f"1. {w}" for w in re.findall(r"is (\w+\d+x)", str(provider.requests[-1]))))

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from quoth.answers import PERSON, Answer
-from quoth.chains.extraction import Extraction
 from quoth.checklists import Checklist, Item
 from quoth.reviews import UNREAD, Review
 from quoth.web.report import Refused
@@ -23,27 +23,31 @@ COLUMNS = (
 _FORMULA = re.compile(r"""(^|[;\t])(?=[\s"\ufeff\u200b]*[-=+@＝＋－＠])""")
 
 
-def as_csv(reviews: Sequence[Review | Refused]) -> str:
+def as_csv(reviews: Iterable[Review | Refused]) -> str:
+    return "".join(review_lines(reviews))
+
+
+def review_lines(reviews: Iterable[Review | Refused]) -> Iterator[str]:
     return _written(COLUMNS, ([row.get(name) for name in COLUMNS] for review in reviews for row in _rows(review)))
 
 
-def answers_as_csv(answers: Sequence[Answer], min_confidence: float) -> str:
+def answer_lines(answers: Iterable[Answer], min_confidence: float) -> Iterator[str]:
     """`record` is the document that was asked, if only one was."""
     columns = [name for name in COLUMNS if name not in ("checklist", "decision")]
     rows = (_row(one) | {"record": one.source, "needs_review": doubt(one, min_confidence)} for one in answers)
     return _written(columns, ([row[name] for name in columns] for row in rows))
 
 
-def records_as_csv(schema: Checklist, found: Sequence[Extraction[dict[str, Any]] | Refused]) -> str:
+def record_lines(schema: Checklist, found: Iterable[tuple[Review, Any] | Refused]) -> Iterator[str]:
     """A row for each record and a column for each field. The last names the cells that need a person, and why."""
     ids = [item.id for item in schema.questions]
     rows = (
         [one.record, *[None] * len(ids), f"not read: {one.error}"]
         if isinstance(one, Refused)
         else [
-            one.review.record,
-            *(_cell(one.data[item.id], item) for item in schema.questions),
-            "; ".join(f"{id}: {cause}" for id, cause in one.needs_review.items()),
+            one[0].record,
+            *(_cell(one[1][item.id], item) for item in schema.questions),
+            "; ".join(f"{id}: {cause}" for id, cause in one[0].needs_review.items()),
         ]
         for one in found
     )
@@ -75,13 +79,12 @@ def _cell(entry: Any, item: Item) -> object:
     return f"{sign}{' to '.join(ends) or format(entry['value'], '.15g')} {entry['unit'] or ''}".strip()
 
 
-def _written(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def _written(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     """It begins with a byte-order mark, without which Excel does not read UTF-8."""
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [one if isinstance(one, Decimal) else _inert(one) for one in row] for row in (header, *rows)
-    )
-    return f"\ufeff{text.getvalue()}"
+    yield "\ufeff"
+    for row in chain([header], rows):
+        csv.writer(text := io.StringIO()).writerow(one if isinstance(one, Decimal) else _inert(one) for one in row)
+        yield text.getvalue()
 
 
 def _rows(review: Review | Refused) -> Iterator[dict[str, object]]:

@@ -20,7 +20,7 @@ from quoth.documents.timeline import Window
 from quoth.retrievers.directory import Directory
 from quoth.retrievers.index.catalog import Catalog
 from quoth.retrievers.index.dating import Dating, Hit
-from quoth.retrievers.index.entries import Stored
+from quoth.retrievers.index.entries import Stored, title_of
 from quoth.retrievers.index.index import UNFINISHED, Index, Results
 from quoth.tools.findings import Finding
 from quoth.tools.reader.ranked import FAR_BEHIND
@@ -66,6 +66,7 @@ class Indexed:
         excerpts = (
             Excerpt(self._place(key), 0, one.metadata["source"]) for key, one in zip(keys, documents, strict=True)
         )
+        job = replace(job, request=replace(job.request, titles=tuple(title_of(one.metadata) for one in documents)))
         return self._with(job, documents, Provenance(tuple(excerpts), self._sources), f"read {', '.join(among)}")
 
     def searched(self, job: Job, among: Among) -> Job:

@@ -75,7 +75,8 @@ def _spread(job: Job, corpus: Corpus, placing: Placing, naming: Naming) -> Job:
     """To one document or record, or to each of several."""
     directory, sources = corpus.directory, naming.sources
     among = None if sources is None or len(sources) == len(directory.numbers) else sources
-    if sources and len(records := _records(sorted(sources), directory, sources)) == 1:
+    is_chosen = among or not naming.is_by_kind or naming.is_every or job.request.is_each or job.request.about
+    if sources and is_chosen and len(records := _records(sorted(sources), directory, sources)) == 1:
         return placing.put_to(job, records[0], naming)
     if naming.is_every and sources:
         best = [lead.source for lead in corpus.leads(job, among)] if len(sources) > _MOST_ASKED else []

@@ -34,20 +34,20 @@ def build(reader: Reader, judge: Judge) -> Runnable[Job, Job]:
             finding, passages, skipped, usage, prompt = judge.decide(job.query, job.request.brief)
         except (RuntimeError, MemoryError) as error:
             return _failed(job, error)
-        return replace(job, prompt=prompt, finding=finding, passages=passages, skipped=skipped, usage=usage)
+        return replace(job, prompt=prompt, finding=finding, passages=passages, skipped=skipped, usage=job.usage + usage)
 
     def listed(jobs: Sequence[Job]) -> list[Job]:
         try:
             results = iter(reader.read([(job.query, job.passages) for job in jobs if job.passages]))
             return [
-                reread(job, *(next(results) if job.passages else (Finding(reason="absent"), job.usage))) for job in jobs
+                reread(job, *(next(results) if job.passages else (Finding(reason="absent"), Usage()))) for job in jobs
             ]
         except (RuntimeError, MemoryError) as error:
             return [_failed(job, error) for job in jobs]
 
     def reread(job: Job, first: Finding, usage: Usage) -> Job:
         finding, more = judge.second_reading(job.query, job.passages, first)
-        return replace(job, finding=finding, usage=usage + more)
+        return replace(job, finding=finding, usage=job.usage + usage + more)
 
     def gather_passages(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         return [job if is_judged(job) else gathered(job) for job in jobs]

@@ -119,6 +119,7 @@ def test_bad_input_in_a_batch_stops_it_before_any_call_unless_errors_are_wanted(
     assert isinstance(bad, QuothError)
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_it_is_a_runnable(scripted):
     qa = Quoth(scripted("1. apixaban"))
     chain = (lambda question: {**ASKED, "question": question}) | qa | (lambda answer: answer.values)
@@ -142,6 +143,7 @@ def test_an_answer_does_not_wait_for_the_questions_after_it(scripted):
     assert next(answers).values == ["apixaban"]
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_a_bad_input_far_into_a_stream_is_named_by_its_own_number(scripted):
     with pytest.raises(QuothError, match="input 71:"):
         list(Quoth(scripted("1. apixaban")).answer_each([*[ASKED] * 70, {**ASKED, "question": ""}]))

@@ -44,7 +44,7 @@ CLAUSES = (
         ("Is there a family history of diabetes?", NOTE, ["yes"]),
         ("Does the patient have a stent?", "Item | Yes | No\nAsthma | X |\nStent | | X", ["no"]),
         ("What fee does clause 1.2 set?", CLAUSES, ["$80"]),
-        ("What does clause 2.1 say?", CLAUSES, ["Ohio law applies."]),
+        ("What does clause 2.1 say?", CLAUSES, ["2.1 Ohio law applies."]),
         (
             "Who must agree?",
             "A shed is allowed only if\nagreed to in writing by the Parish\nEstates Officer.",

@@ -37,6 +37,7 @@ def test_the_reader_is_scored_and_the_run_kept(run):
     assert "2 of 2 are already answered" in run("eval", "multispanqa", "data.json", "--out", "run").err
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_replies_are_cached_until_the_cache_is_cleared(run, serve, monkeypatch, tmp_path):
     monkeypatch.setenv("QUOTH_CACHE_DIR", str(tmp_path / "cache"))
     server = serve("1. Ann Lee")

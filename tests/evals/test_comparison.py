@@ -10,7 +10,7 @@ from quoth.evals.tallies import ratio
 
 
 @pytest.fixture
-def two_runs(labelled, ask, serve):
+def two_runs(unchecked, labelled, ask, serve):
     labelled(40)
     Path("data.jsonl").write_text(Path("data.jsonl").read_text().replace("is 1?", "is <script>1</script>?"))
     ask(serve("1. Ann"), "--out", "one")

@@ -15,6 +15,7 @@ def lines(folder="run"):
     return [json.loads(line) for line in Path(folder, "answers.jsonl").read_text().splitlines()]
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_a_killed_run_repeats_only_the_calls_in_flight(labelled, ask, serve):
     labelled(200)
     halfway, killed = threading.Event(), threading.Event()

@@ -71,6 +71,7 @@ def test_a_missing_package_is_named_with_the_remedy(monkeypatch):
         Quoth("ollama:m")
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_the_cache_is_keyed_by_provider_address_model_parameters_and_prompt(serve, tmp_path, monkeypatch):
     server, other = serve("1. apixaban"), serve("1. apixaban")
     base = {"llm": "openai:m", "base_url": server.url, "cache_replies": True, "cache_dir": tmp_path / "cache"}

@@ -63,6 +63,7 @@ def test_a_wrong_key_stops_a_batchs_calls_and_keeps_what_is_done(llm, serve):
     assert (len(server.requests), "Check the key" in answers[-1].error) == (2, True)
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_a_provider_that_fails_every_fourth_call_loses_no_answer(serve):
     server = serve(cycle(["1. apixaban"] * 3 + [429]).__next__)
     answers = Quoth("openai:m", base_url=server.url, concurrency=16).batch([ASKED] * 300)

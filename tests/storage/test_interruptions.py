@@ -52,6 +52,7 @@ def test_an_index(interrupted, indexed):
         assert opened().add(Document("New.", id="b")).documents == 2
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_a_run_and_its_cache(interrupted, serve, run, write, monkeypatch):
     rows = [{"id": n, "question": f"Who is {n}?", "document": "Ann.", "answers": []} for n in "ab"]
     write("start/data.jsonl", "\n".join(map(json.dumps, rows)))

@@ -35,6 +35,7 @@ def test_learned_verdicts_of_format_1_answer(learned_sample):
     assert (answer.values, answer.prompt) == (["no"], "verdicts+learned")
 
 
+@pytest.mark.usefixtures("unchecked")
 def test_a_cache_of_format_1_spares_the_call(cases):
     shutil.copytree(cases / "cache-1", "cache")
     settings = {"cache_replies": True, "cache_dir": "cache", "prompt_versions": {"zero_shot": "v1"}}

@@ -1,0 +1,123 @@
+"""The folder of `--out`: `batch.json` says what is being run, and each result is a file that is written as it ends."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from quoth import Quoth
+from quoth.documents.folders import walk
+from quoth.errors import InputError
+from quoth.evals.manifest import Manifest
+from quoth.folders import locked, writing
+from quoth.storage import digest, write_whole
+
+FORMAT = 1
+_MANIFEST, _LOCK = "batch.json", ".lock"
+
+
+class Batch(BaseModel):
+    format: int = FORMAT
+    command: str
+    # A hash of the checklist or schema.
+    questions: str | None
+    setup: Manifest
+
+
+class Task(NamedTuple):
+    """`name` tells it from the others, and `fingerprint` from itself before its files changed."""
+
+    name: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, name: str, paths: Iterable[Path]) -> "Task":
+        return cls(name, digest([own for path in paths for own in _hashes(path)]))
+
+
+class Results:
+    """It holds nothing in memory, however many there are."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def get(self, task: Task) -> Any:
+        """None if it is still to be done. So is one whose file is damaged."""
+        try:
+            stored = json.loads(self._file(task).read_bytes())
+            return stored["result"] if stored["fingerprint"] == task.fingerprint else None
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+    def put(self, task: Task, result: Any) -> None:
+        with writing(self._folder):
+            (file := self._file(task)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_whole(file, json.dumps(task._asdict() | {"result": result}).encode(), 0o600)
+
+    def _file(self, task: Task) -> Path:
+        key = digest(task.name)[:32]
+        return self._folder / "results" / key[:2] / f"{key}.json"
+
+
+@contextmanager
+def opened(
+    folder: Path | None, command: str, qa: Quoth, checklist: str | None = None, *, uses_index: bool = False
+) -> Iterator[Results | None]:
+    """Refuses a folder that was begun with another checklist, other settings or other models."""
+    if not folder:
+        yield None
+        return
+    corpus = qa.index.fingerprint() if uses_index else None
+    setup = Manifest.made_with(qa, dataset=command, checklist=checklist and Path(checklist).name, corpus=corpus)
+    now = Batch(
+        command=command, questions=checklist and digest([own for _, own in _hashes(Path(checklist))]), setup=setup
+    )
+    with writing(folder):
+        if (
+            folder.exists()
+            and not (folder / _MANIFEST).exists()
+            and any(one.name[0] != "." for one in folder.iterdir())
+        ):
+            raise InputError(f"{folder}: holds other files and is no run of this kind; give a new or empty folder.")
+        lock = locked(folder / _LOCK, f"{folder}: another command is writing this run.")
+    with lock:
+        if (folder / _MANIFEST).exists():
+            _check(folder, now)
+        else:
+            with writing(folder):
+                write_whole(folder / _MANIFEST, now.model_dump_json(indent=2).encode(), 0o600)
+        yield Results(folder)
+
+
+def _check(folder: Path, now: Batch) -> None:
+    try:
+        was = Batch.model_validate_json((folder / _MANIFEST).read_bytes())
+    except ValidationError:
+        raise InputError(f"{folder / _MANIFEST}: it is damaged, or of a newer Quoth; give a new folder.") from None
+    if was.format > FORMAT:
+        raise InputError(f"{folder}: it has format {was.format}, and this version of Quoth reads {FORMAT}.")
+    changes = (
+        [f"it was begun by `quoth {was.command}`"] if was.command != now.command else [*was.setup.changes(now.setup)]
+    )
+    if changes := changes or ["the checklist changed"] * (was.questions != now.questions):
+        raise InputError(f"{folder}: holds another run: {'; '.join(changes)}. Undo that, or give a new folder.")
+
+
+def _hashes(path: Path) -> Iterator[tuple[str, str]]:
+    """What cannot be read counts by its error, so that it is read once it can be. A pipe is never the same."""
+    faults: list[OSError] = []
+    for file in sorted(walk(path, faults.append)) if os.path.isdir(path) else [path]:  # noqa: PTH112 (Path may raise)
+        try:
+            if file.exists() and not file.is_file():
+                yield str(file), os.urandom(8).hex()
+                continue
+            with file.open("rb") as stream:
+                yield str(file), hashlib.file_digest(stream, "sha256").hexdigest()
+        except OSError as error:
+            faults.append(error)
+    yield from sorted((str(error.filename), str(error.errno)) for error in faults)
