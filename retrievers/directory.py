@@ -46,6 +46,11 @@ class Directory:
         return self.numbers.keys() - {source for own in self.by_kind.values() for source in own}
 
     @cached_property
+    def unknown(self) -> set[str]:
+        """Those of no kind and no party."""
+        return {source for source in self.without_kind if not self[source].parties}
+
+    @cached_property
     def has_several_parties(self) -> bool:
         return len({frozenset(one.parties[0]) for one in self.identities.values() if one.parties}) > 1
 

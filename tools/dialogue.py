@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from quoth.documents.spans import Span
 from quoth.models.encoder import Encoder
+from quoth.retrievers import terms
 from quoth.retrievers.directory import Directory
 from quoth.retrievers.identity import KINDS
 from quoth.tools.follow_ups import DOCUMENT, Turn, resolved
@@ -13,10 +15,10 @@ from quoth.tools.intents import without_lead
 from quoth.tools.naming import Naming, named, pronoun, which, with_words
 from quoth.tools.references import Reference, TextsWith
 
-_SWITCH = re.compile(
-    rf"(?:\W*\b(?:and|but|or|now|then|no|what|how|about|abt|i|mean|meant|same|the|question|thing|for|in|under|with|of"
-    rf"|just|only|ok|okay|so|one|too|as|well|instead|please|lets|let|s|go|going|back|to|again|is|it|that|true|there)\b)*[^\w{DOCUMENT}]*",
-    re.IGNORECASE,
+# All that may stand beside a name in "and the MPL?" or "no, I meant the other one".
+_SWITCH = frozenset(
+    "about abt again and as back but for go going how i in instead is it just let lets mean meant no now of ok okay "
+    "one only or please question s same so that the then there thing to too true under well what with".split()
 )
 _AGAIN = re.compile(
     r"\bthe (?P<which>other|first|second|previous|earlier)"
@@ -51,7 +53,9 @@ class Dialogue:
         for turn in turns:
             state = self._after(state, turn.question.replace(DOCUMENT, " "), seen)._replace(reply=turn.reply)
             seen += [state.sources] if state.sources and seen[-1:] != [state.sources] else []
-            cited = [source for source in self._directory.numbers if source.endswith(turn.cited)] if turn.cited else []
+            # A page of a handbook is nothing to keep to.
+            known = self._directory.identities.keys() - self._directory.unknown if turn.cited else ()
+            cited = [source for source in known if turn.cited in (source, PurePath(source).name)]
             if state.sources is None and len(cited) == 1:
                 state = state._replace(sources=frozenset(cited), is_document=False, words="")
         return state
@@ -64,7 +68,7 @@ class Dialogue:
         if spans and naming.is_by_kind and not naming.is_every and state.sources and sources:
             sources = state.sources & sources or sources
         if spans:
-            if _SWITCH.fullmatch(without_lead(with_words(message, spans, " ") + ".")) and state.template:
+            if state.template and _SWITCH.issuperset(terms.words(without_lead(with_words(message, spans, "/")))):
                 words = message[spans[0].start : spans[-1].end]
                 return State(state.template, words, sources, naming.references[0].by != "party", is_switch=True)
             main = next((one for one in naming.references if one.by != "party"), naming.references[0])

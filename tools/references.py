@@ -95,10 +95,10 @@ class References:
         if kinds and self._word(last) in ("with", "between") and self._is_unheard_of(partner):
             return self._reference(first, partner + 1, (), "name")
         if sources and (self._words[end] != "one" or "the" in self._words[max(start - 2, 0) : start]):
-            fitting = {source for source in sources or () if self._fits(source, kinds)}
+            fitting = {source for source in sources if self._fits(source, kinds)}
             if any(self._is_name(place) or self._is_unheard_of(place) for place in unknown):
                 return self._reference(first, last, (), "name")
-            if (fitting and not unknown) or self._bare(start, end, sources or set()):
+            if (fitting and not unknown) or self._bare(start, end, sources):
                 return self._versioned(first, last, fitting, is_every)
         unknown += [place for place in range(start, end) if sources and self._words[place] not in _VAGUE]
         if not (kinds or unknown or self._word(first - 1) in ("this", "that")) or not self._stands_alone(first, last):
@@ -138,11 +138,31 @@ class References:
             return self._versioned(start, end + bool(extension), called, False)
         if not parties:
             return None
+        if not any(directory[source].kinds for source in parties) and (whole := self._namesake(start, end)):
+            return self._reference(*whole, (), "party")
+        if not directory.has_several_parties:
+            return self._reference(start, end, directory.numbers, "party")
         # A text that is of no known party may be about this one.
-        others = {source for source, _ in self._texts_with([*run]) if not any(directory[source][1::3])}
-        return self._reference(
-            start, end, parties | others if directory.has_several_parties else directory.numbers, "party"
+        others = {source for source, _ in self._texts_with([*run])} if directory.unknown else set()
+        return self._reference(start, end, parties | others & directory.unknown, "party")
+
+    def _namesake(self, start: int, end: int) -> tuple[int, int] | None:
+        """Ann Smith is not Ann Lee, although "Ann" alone would be."""
+
+        def goes_with(place: int, left: int) -> bool:
+            if not self._word(place) or self._words[place] in _STOPS | _NOUNS or self._is_possessive(left):
+                return False
+            is_named = self._words[place] in self._directory.by_word or (place and self._as_written(place).istitle())
+            return bool(is_named) or (self._is_unheard_of(place) and self._is_possessive(left + 1))
+
+        if end - start > 1:
+            return None
+        return (
+            (start, end + 1) if goes_with(end, start) else (start - 1, end) if goes_with(start - 1, start - 1) else None
         )
+
+    def _is_possessive(self, place: int) -> bool:
+        return self._question[self._tokens[place].end :][:2] in ("'s", "’s")
 
     def _is_party(self, start: int, end: int, own: Identity) -> bool:
         run = set(self._words[start:end])
@@ -161,10 +181,14 @@ class References:
     def _stranger(self, place: int) -> Reference | None:
         """A name with no noun that no text has: "the LGPL", "Ann Lee's"."""
         directory, written, before = self._directory, self._as_written(place), self._word(place - 1)
-        end = place + 1 + self._is_unheard_of(place + 1) * written[0].isupper()
-        if directory.has_several_parties and self._question[self._tokens[end - 1].end :][:2] in ("'s", "’s"):
-            is_named = place and written[0].isupper() and self._is_unheard_of(place)
-            return self._reference(place, end, (), "party") if is_named else None
+        end = place + 1 + (self._is_unheard_of(place + 1) and not self._is_possessive(place))
+        is_named = place and (written[0].isupper() or end > place + 1) and self._is_unheard_of(place)
+        if directory.has_several_parties and is_named and self._is_possessive(end - 1):
+            return self._reference(place, end, (), "party")
+        is_in_full = written.istitle() and self._word(place + 1) and self._as_written(place + 1).istitle()
+        is_subject = re.fullmatch(f"{AUXILIARY}|for|of", before) and self._is_unheard_of(place)
+        if is_in_full and is_subject and directory.has_several_parties and not directory.by_kind:
+            return self._reference(place, place + 2, (), "party")
         has_acronyms = any(own.names and own.kinds for own in directory.identities.values())
         is_acronym = 2 < len(written) < 6 and written.isalpha() and not re.search("[aeiouy]", written[1:])
         governor = self._word(place - 1 - (before == "the"))

@@ -84,3 +84,9 @@ def test_a_forms_own_field_overrules_the_model(scripted, question, reply, values
 def test_with_the_check_off_no_embedded_model_is_needed(scripted):
     answer = ask(scripted, "1. Ann Lee\n2. Cy Fox", "Who signed?", LEASE, check_answers=False, reader="none")
     assert (answer.values, answer.confidence) == (["Ann Lee"], None)
+
+
+def test_code_does_not_overrule_the_model_unmarked_with_another_figure(scripted):
+    note = "Visit date: 2024-06-11\nCRP: 25 mg/L\nIt fell to 4 after the first dose."
+    answer = ask(scripted, "Quote: It fell to 4 after the first dose.\nAnswer: no", "Is the CRP above 20 mg/L?", note)
+    assert "doubtful" in answer.flags

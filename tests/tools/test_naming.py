@@ -64,7 +64,15 @@ def test_a_question_names_a_document_one_that_is_not_there_or_none(question, sou
 
 @pytest.mark.parametrize(
     ("question", "sources"),
-    [("What is Ann Lee's CRP?", {"1.pdf", "2.pdf"}), ("What is Cy Fox's CRP?", set()), ("What is the CRP?", None)],
+    [
+        ("What is Ann Lee's CRP?", {"1.pdf", "2.pdf"}),
+        ("what is ann's CRP", {"1.pdf", "2.pdf"}),
+        ("what is cy fox's crp", set()),
+        ("what is ann smith's crp", set()),
+        ("Does Ann Day have gout?", set()),
+        ("Does Tom Lee have gout?", set()),
+        ("What is the CRP?", None),
+    ],
 )
 def test_a_persons_files_are_one_record(question, sources):
     directory, texts_with = corpus(PEOPLE)
