@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from quoth.answers import VALUE_TYPES, AnswerType, ValueType, found_as
 from quoth.chains.request import Request
 from quoth.config import QuestionKind, Settings, Strategy, Voter
+from quoth.documents.structure import structure
 from quoth.errors import ConfigError
 from quoth.models.learned import Asked, Choice, Learned, Routing, question_key
 from quoth.models.local import local_name
@@ -96,9 +97,7 @@ class Router:
         chosen = ((strategy, reason) for strategy, reason in overrides if strategy and strategy != "auto")
         has_examples = kind in self._example_types(request.access)
         taught = self._taught(kind, request.question, has_examples)
-        strategy, reason = next(chosen, None) or self._learned(
-            taught, *self._default(kind, request.question, has_examples)
-        )
+        strategy, reason = next(chosen, None) or self._learned(taught, *self._default(kind, request, has_examples))
         weights = next((choice.weights for choice in taught if choice.weights), {})
         if strategy == "vote" and weights and kind_of(kind, request.question) not in self._settings.vote_weights:
             reason += f"; learned weights: {', '.join(f'{name} {weight:g}' for name, weight in weights.items())}"
@@ -127,10 +126,14 @@ class Router:
         is_learned = self._span_wordings and questions.other_wording(question) in self._span_wordings
         return "spans" if is_learned else questions.infer_type(question)
 
-    def _default(self, kind: AnswerType, question: str, has_examples: bool) -> tuple[Strategy, str]:
+    def _default(self, kind: AnswerType, request: Request, has_examples: bool) -> tuple[Strategy, str]:
         if not self._has_llm:
             return "reader", "no chat model is set"
-        if local_name(self._settings.llm) and not (has_examples and kind in ("spans", "keyphrases")):
+        question, is_local = request.question, local_name(self._settings.llm)
+        is_criterion = request.checklist is not None and kind in ("verdict", "choice")
+        if is_local and is_criterion and not any(structure(text).is_form for text in request.texts):
+            return "cot", "a checklist's verdict on prose, for which the local model gains by reasoning"
+        if is_local and not (has_examples and kind in ("spans", "keyphrases")):
             return "zero_shot", "the local model, which writes slowly and keeps the record in its cache"
         if kind in ("spans", "keyphrases"):
             if has_examples:

@@ -1,6 +1,10 @@
 import pytest
+from langchain_core.documents import Document
 
 from quoth import Quoth, QuothError
+from quoth.chains.request import Request
+from quoth.chains.router import Router
+from quoth.config import Settings
 
 EXAMPLES = [{"question": "Who signed?", "document": "Ann signed.", "answers": ["Ann"]}]
 
@@ -85,3 +89,16 @@ def test_without_a_chat_model_only_the_reader_runs():
 )
 def test_a_polite_request_has_the_type_of_what_it_asks_for(question, expected):
     assert Quoth().prepare({"question": question, "document": "It was signed."}).route.type == expected
+
+
+@pytest.mark.parametrize(
+    ("checklist", "text", "strategy"),
+    [
+        ("list", "She smokes.", "cot"),
+        ("list", "Name: Ann\nAge: 40\nWard: 4\nSmoker: [x] Yes [ ] No\n" * 3, "zero_shot"),
+        (None, "She smokes.", "zero_shot"),
+    ],
+)
+def test_the_local_model_reasons_only_on_a_checklists_verdicts_about_prose(checklist, text, strategy):
+    request = Request("Does she smoke?", (Document(text),), checklist=checklist)
+    assert Router(Settings(llm="local"), True, lambda access: ()).route(request).strategy == strategy
