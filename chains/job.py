@@ -61,6 +61,9 @@ class Job:
     # Its user chose that document, and no search did.
     is_addressed: bool = False
     parts: tuple["Job", ...] = ()
+    # Why an answer needs a person, unless all its evidence is from one of the `amendments`.
+    caveat: str | None = None
+    amendments: frozenset[str] = frozenset()
     # Every part's answer is wanted, or which of them say yes.
     is_every: bool = False
     is_which: bool = False

@@ -271,11 +271,12 @@ class Quoth(Runnable[Question, Answer]):
         """The question once for each of its documents, or of the index's, in the order of their sources."""
         request = self.prepare(input, filter).request
         request = replace(request, is_each=True, history=None)
-        parts = sorted(self._retrieval.within(request, lambda corpus: corpus.directory.numbers).items())
+        directory = self._retrieval.within(request, lambda corpus: corpus.directory)
+        records = [directory.record(source, [source]) for source in sorted(directory.numbers)]
         if not request.documents:
-            return [replace(request, about=frozenset([source])) for source, _ in parts]
+            return [replace(request, about=record) for record in records]
         named = [with_source(document, number) for number, document in enumerate(request.documents)]
-        return [replace(request, documents=tuple(named[number] for number in numbers)) for _, numbers in parts]
+        return [replace(request, documents=tuple(named[n] for n in directory.parts(record))) for record in records]
 
     def ask_each(self, input: Question, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Answer]:
         """One question to every document. Each answer has its `source`."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from langchain_core.runnables import Runnable, RunnableConfig
 
 from quoth.chains.checks import Checks
-from quoth.chains.job import Job, in_parts
+from quoth.chains.job import Job, evidence_of, in_parts
 from quoth.chains.scheduler import by_record
 from quoth.tools.findings import Finding
 from quoth.tracing import BatchStep, Step
@@ -27,9 +27,17 @@ def build(
         due = [number for number, job in enumerate(done) if checks.apply_to(job)]
         for number, job in zip(due, check.batch([done[n] for n in due], [configs[n] for n in due]), strict=True):
             done[number] = job
-        return list(map(_unless_groundless, done))
+        return [_with_caveat(_unless_groundless(job)) for job in done]
 
     return BatchStep("run_strategy", in_parts(run_strategy))
+
+
+def _with_caveat(job: Job) -> Job:
+    finding = job.finding
+    if not (job.caveat and finding.values):
+        return job
+    cited = {evidence_of(job.request, piece, "quoted").source for piece in finding.quoted or finding.retrieved[:1]}
+    return job if cited and cited <= job.amendments else replace(job, finding=finding.doubted(job.caveat))
 
 
 def _unless_groundless(job: Job) -> Job:

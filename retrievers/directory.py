@@ -54,6 +54,12 @@ class Directory:
     def has_several_parties(self) -> bool:
         return len({frozenset(one.parties[0]) for one in self.identities.values() if one.parties}) > 1
 
+    def is_personal(self, source: str) -> bool:
+        """It is a file on one of several people."""
+        return self.has_several_parties and all(
+            not self[own].kinds and self[own].parties for own in self.record(source)
+        )
+
     def parts(self, sources: Iterable[str]) -> list[int]:
         return sorted(number for source in sources for number in self.numbers[source])
 
@@ -62,7 +68,7 @@ class Directory:
         parties = self[source].parties
         others = set.intersection(*(self.by_word.get(word, set()) for word in parties[0])) if parties else set()
         own = {other for other in others if self._belong_together(self[source], self[other])}
-        return frozenset({source, *(other for other in own if among is None or other in among)})
+        return frozenset({source, *(other for other in own if among is None or other in among or self[source].kinds)})
 
     def _belong_together(self, one: Identity, other: Identity) -> bool:
         words, others = ({word for name in own.parties for word in name} for own in (one, other))

@@ -25,6 +25,7 @@ _AGAIN = re.compile(
     r"(?: (?:one|agreement|licen[cs]e|nda|contract|lease|document)\b|(?=\W*$))",
     re.IGNORECASE,
 )
+_PERSON = r"(?i)\b(?:the[ym]|s?he|him|(?P<owns>their|his|her(?= \w))|her)\b"
 _BACK = re.compile(r"^\W*(?:(?:let['’]?s|go|going) )*back to \ue000\W+(?=\w)", re.IGNORECASE)
 
 
@@ -85,12 +86,32 @@ class Dialogue:
         if state.sources is not None and (it := pronoun(message, is_likely=is_likely)):
             words = state.words if state.is_document else it.of(message)
             return State(without_lead(with_words(message, [it], DOCUMENT)), words, state.sources, state.is_document)
-        if state.sources and state.words and not state.is_document and (they := re.search(r"(?i)\bthe[ym]\b", message)):
-            return State(without_lead(with_words(message, [Span(*they.span())], DOCUMENT)), state.words, state.sources)
+        if (
+            state.sources is not None
+            and state.words
+            and not state.is_document
+            and (they := self._party(state, message))
+        ):
+            owns = "'s" * bool(they["owns"])
+            template = without_lead(with_words(message, [Span(*they.span())], DOCUMENT + owns))
+            return State(template, state.words, state.sources)
+        rest = [word for word in terms.words(message) if word not in _SWITCH]
+        is_fragment = (
+            DOCUMENT in state.template
+            and 0 < len(rest) < 3
+            and re.match(r"(?i)(?:and|what about|how about) (?!for |in )", message)
+        )
+        if is_fragment and not any(any(True for _ in self._texts_with([word])) for word in rest):
+            return State(state.template, " ".join(rest), frozenset(), state.is_document, is_switch=True)
         template = self._whole(message, state)
         # A document that was only cited, or is not there, is kept for what leans on the last question.
         is_kept = (state.sources and state.words) or template != message
         return State(template, state.words, state.sources, state.is_document) if is_kept else State(template)
+
+    def _party(self, state: State, message: str) -> re.Match[str] | None:
+        """A pronoun for the party that was named. A firm is no he or she."""
+        is_firm = any(self._directory[source].kinds for source in state.sources or ())
+        return re.search(r"(?i)\b(?:the[ym]|(?P<owns>their))\b" if is_firm else _PERSON, message)
 
     def _whole(self, message: str, state: State) -> str:
         if not state.template:

@@ -144,7 +144,11 @@ def _all_duties(who: str, selection: Selection) -> Finding | None:
         return bool(duty and _stems(who) <= _stems(duty.string[: duty.start()]))
 
     index = selection.index
-    every = [index.units[unit] for unit in selection.units if binds(unit) or binds(index.lead_in(unit))]
+    every = [
+        index.units[unit]
+        for unit in selection.units
+        if binds(unit) or (binds(index.lead_in(unit)) and not selection.text(unit)[0].isdigit())
+    ]
     finding = _listed(every[:_MOST_POINTS], selection.texts)
     more = f"These are the first {_MOST_POINTS} of {len(every)} sentences that lay down a duty."
     return (finding.doubted(more) if len(every) > _MOST_POINTS else finding) if every else None

@@ -35,6 +35,7 @@ _VAGUE = PLAIN | frozenset(
     "current earlier entire existing full last latest old original other previous same second".split()
 )
 _OBJECT = frozenset("the a an its it their them my our any this".split())
+_TITLES = frozenset({"mr", "mrs", "ms", "miss", "dr", "patient"})
 _NO_TYPOS = frozenset({"contact", "contacts"})
 _SAMPLE = 40
 
@@ -150,10 +151,11 @@ class References:
         """Ann Smith is not Ann Lee, although "Ann" alone would be."""
 
         def goes_with(place: int, left: int) -> bool:
-            if not self._word(place) or self._words[place] in _STOPS | _NOUNS or self._is_possessive(left):
+            if not self._word(place) or self._words[place] in _STOPS | _NOUNS | _TITLES or self._is_possessive(left):
                 return False
             is_named = self._words[place] in self._directory.by_word or (place and self._as_written(place).istitle())
-            return bool(is_named) or (self._is_unheard_of(place) and self._is_possessive(left + 1))
+            is_first = place < start and re.fullmatch(f"{AUXILIARY}|for|of", self._word(place - 1))
+            return bool(is_named or (self._is_unheard_of(place) and (is_first or self._is_possessive(left + 1))))
 
         if end - start > 1:
             return None
@@ -172,7 +174,7 @@ class References:
             if len(shared) > 1 and (name[0] in shared or not own.kinds):
                 return True
             word, before = self._words[start], self._word(start - 1)
-            is_placed = not before or before in _GOVERNS | {"the"} or re.fullmatch(AUXILIARY, before)
+            is_placed = not before or before in _GOVERNS | {"the"} or not own.kinds or re.fullmatch(AUXILIARY, before)
             is_lead = word in name[: 1 if own.kinds else None] and word not in PLAIN and len(word) > 2
             if is_lead and is_placed and self._usage(word) != "word":
                 return True
@@ -214,12 +216,14 @@ class References:
         return self._reference(first, last, sources, "name", is_every)
 
     def _is_missing(self, unknown: Sequence[int], kinds: set[str], phrase: Sequence[str]) -> bool:
-        """ "The patent license" is a term of the texts, and "the vacation policy" may be called the leave policy."""
+        """ "The patent license" is a term of the texts, and "the pet policy" may be a part of a handbook."""
         said = " ".join(phrase)
         if any(said in " ".join(name_of(text)) for _, text in islice(self._texts_with(phrase), _SAMPLE)):
             return False
         if phrase[-1] == "one" and self._directory.by_kind:
             return any(self._usage(self._words[place]) != "word" for place in unknown)
+        if kinds and kinds <= TOPICAL & self._directory.by_kind.keys():
+            return any(map(self._is_unheard_of, unknown))
         if not kinds or kinds <= TOPICAL:
             return any(self._is_unheard_of(place) and not self._as_written(place).islower() for place in unknown) or (
                 not kinds and self._directory.has_several_parties and any(map(self._is_unheard_of, unknown))
@@ -262,7 +266,7 @@ class References:
 
     def _is_unheard_of(self, place: int) -> bool:
         word = self._word(place)
-        return bool(word) and word not in _STOPS | _VAGUE | _NOUNS and not self._usage(word)
+        return bool(word) and word not in _STOPS | _VAGUE | _NOUNS | _TITLES and not self._usage(word)
 
     def _corrected(self, word: str) -> str:
         """Letters swapped, dropped or doubled, or in a long word changed. A person's name is never guessed at."""

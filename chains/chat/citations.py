@@ -16,7 +16,7 @@ _POINTS_BACK = re.compile(r"^(?:It|Its|This|That|These|Those)\b|\b(?i:he|she|his
 _INVITATION = "I am here for any question about the documents."
 NO_QUESTION: dict[Intent, str] = {
     "greeting": _INVITATION,
-    "thanks": _INVITATION,
+    "thanks": f"You are welcome. {_INVITATION}",
     "farewell": "Goodbye.",
     "handoff": "That is a request for a person, and I can only answer questions about the documents.",
     "off_topic": "That does not seem to be about the documents, and I can only answer from them.",

@@ -38,6 +38,8 @@ class Placing:
         asked, topic = as_its_own(question, own, corpus.directory[record[0]])
         job = replace(job, source=record[0] if is_named else None, search=topic, is_addressed=is_addressed and is_named)
         job = self.as_asked(job, asked)
+        if (later := record[1:]) and corpus.directory[record[0]].kinds:
+            job = replace(job, caveat=f"{', '.join(later)} may change this.", amendments=frozenset(later))
         is_carried = is_addressed and not (naming.references or own or naming.is_every or request.is_each)
         if is_carried and (off := self.off_topic(job, None)):
             return off

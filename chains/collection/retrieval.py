@@ -14,6 +14,7 @@ from quoth.chains.request import Request
 from quoth.chains.router import Router
 from quoth.errors import ConfigError, UnavailableError
 from quoth.retrievers.directory import Directory
+from quoth.retrievers.identity import TOPICAL
 from quoth.retrievers.index.dating import Dating
 from quoth.retrievers.index.index import NO_INDEX, Index
 from quoth.retrievers.selection import Selector
@@ -22,7 +23,7 @@ from quoth.tools import extracts
 from quoth.tools.findings import Finding
 from quoth.tools.intents import intent_of, without_lead
 from quoth.tools.judge.amendments import may_amend
-from quoth.tools.naming import Naming, named, which
+from quoth.tools.naming import Naming, named, pronoun, which
 
 T = TypeVar("T")
 # How many documents answer a question that names none, and one that asks about every one.
@@ -77,7 +78,9 @@ def _spread(job: Job, corpus: Corpus, placing: Placing, naming: Naming) -> Job:
     among = None if sources is None or len(sources) == len(directory.numbers) else sources
     is_chosen = among or not naming.is_by_kind or naming.is_every or job.request.is_each or job.request.about
     if sources and is_chosen and len(records := _records(sorted(sources), directory, sources)) == 1:
-        return placing.put_to(job, records[0], naming)
+        if not _has_moved_on(job, corpus, naming):
+            return placing.put_to(job, records[0], naming)
+        return _spread(replace(job, request=replace(job.request, about=None)), corpus, placing, Naming())
     if naming.is_every and sources:
         best = [lead.source for lead in corpus.leads(job, among)] if len(sources) > _MOST_ASKED else []
         records = _records([*best, *sorted(sources)], directory, sources)
@@ -86,15 +89,36 @@ def _spread(job: Job, corpus: Corpus, placing: Placing, naming: Naming) -> Job:
     elif job.request.documents and not _are_apart(job.request, directory):
         return placing.sized(corpus.searched(job, among))
     elif len(records := _rivals(corpus.leads(job, among), directory, among)) < 2:
+        job = _unless_personal(job, records, directory)
         is_extract = records and job.request.is_plain and extracts.wanted(job.query.question)
         return (
             placing.put_to(job, records[0], naming, is_addressed=False) if is_extract else corpus.searched(job, among)
         )
+    job = job if naming.is_every else _unless_personal(job, records, directory)
     most = _MOST_ASKED if naming.is_every else _MOST_RIVALS
     parts = tuple(placing.put_to(job, record, naming, is_addressed=naming.is_every) for record in records[:most])
     job = replace(job, parts=parts, is_every=naming.is_every, request=replace(parts[0].request, documents=()))
     unasked = f"Only the {most} documents that match best were asked. `quoth ask --each` asks every one."
     return replace(job, finding=Finding(flags=("partly_read",), warnings=(unasked,))) if records[most:] else job
+
+
+def _unless_personal(job: Job, records: Sequence[Sequence[str]], directory: Directory) -> Job:
+    is_personal = records and directory.is_personal(records[0][0])
+    return (
+        replace(job, caveat="The question names no one person who is here, so check whose this is.")
+        if is_personal
+        else job
+    )
+
+
+def _has_moved_on(job: Job, corpus: Corpus, naming: Naming) -> bool:
+    """From a contract that was talked of to what only a policy or a handbook has."""
+    request, directory = job.request, corpus.directory
+    general = {source for kind in TOPICAL for source in directory.by_kind.get(kind, ())}
+    if naming.references or request.is_each or not general or pronoun(job.query.question):
+        return False
+    leads = [lead.source for lead in corpus.leads(job, None) if lead.text][:3]
+    return bool(leads) and general.issuperset(leads) and not set(leads) & set(naming.sources or ())
 
 
 def _is_collection(request: Request, corpus: Corpus) -> bool:

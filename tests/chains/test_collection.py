@@ -122,6 +122,19 @@ def test_another_tenants_document_is_not_there(two):
     assert [answer.source for answer in own.ask_each("Which law governs?")] == ["ash.txt"]
 
 
+def test_an_amendment_or_an_unnamed_person_leaves_an_answer_to_be_checked(two, indexed, scripted):
+    amending = 'AMENDMENT\n\nThis is an amendment between Ash Mills Ltd ("Buyer") and Ashwick Tools, Inc. ("Seller").'
+    two.index.add(Document(amending, metadata={"source": "more.txt"}))
+    answers = [two.invoke("which law governs the ash mills agreement"), next(two.ask_each("Which law governs?"))]
+    assert [(one.source, one.flags, one.warnings) for one in answers] == [
+        ("ash.txt", ["doubtful"], ["more.txt may change this."])
+    ] * 2
+    people = indexed(scripted("1. sulfa"), index="people", check_answers=False)
+    people.index.add(["Patient: Joan Miller\nAllergic to sulfa.", "Patient: John Miller\nNo allergies."])
+    asked = [f"what is {who} allergic to" for who in ("joan", "robert", "Mr. Miller")]
+    assert ["doubtful" in answer.flags for answer in people.batch(asked)] == [False, True, True]
+
+
 def test_which_documents_is_answered_by_all_of_them(two):
     question = "Which agreements are governed by Ohio law?"
     assert two.invoke(question).values == ["ash.txt"]

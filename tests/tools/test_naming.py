@@ -69,6 +69,8 @@ def test_a_question_names_a_document_one_that_is_not_there_or_none(question, sou
         ("what is ann's CRP", {"1.pdf", "2.pdf"}),
         ("what is cy fox's crp", set()),
         ("what is ann smith's crp", set()),
+        ("what is jane lee allergic to", set()),
+        ("Is Mrs. Lee allergic?", {"1.pdf", "2.pdf"}),
         ("Does Ann Day have gout?", set()),
         ("Does Tom Lee have gout?", set()),
         ("What is the CRP?", None),
@@ -100,6 +102,7 @@ def test_it_is_read_in_the_documents_own_words(question, asked):
         (["does the hpl give a warranty?", "and the marsh one?"], "does the marsh one give a warranty?", {"b.txt"}),
         (["what law governs the big fern nda", "and tarn"], "what law governs tarn", {"tarn_lease_2021.pdf"}),
         (["is the hpl free", "does it allow forks"], "does the hpl allow forks", {"a.txt"}),
+        (["is the hpl free", "and gonzalez?"], "is gonzalez free", set()),
         (["is the hpl free", "who pays the fee"], "who pays the fee", {"a.txt"}),
         (["is the hpl free", "and the other one?"], "is the other one free", {"b.txt"}),
         (["is the MIT license free", "does it allow forks"], "does the MIT license allow forks", set()),
@@ -109,6 +112,18 @@ def test_it_is_read_in_the_documents_own_words(question, asked):
 )
 def test_a_conversation_keeps_its_document_and_its_last_question(messages, question, sources):
     state = Dialogue(*corpus(), lambda: None).state([Turn(message, "") for message in messages])
+    assert (state.question, state.sources) == (question, sources)
+
+
+@pytest.mark.parametrize(
+    ("messages", "question", "sources"),
+    [
+        (["Why was Bo Day seen?", "what is his dose", "and Ann?"], "what is Ann's dose", {"1.pdf", "2.pdf"}),
+        (["Why was Cy Fox seen?", "what does he take"], "what does Cy Fox take", set()),
+    ],
+)
+def test_a_pronoun_stays_with_the_person_who_was_named(messages, question, sources):
+    state = Dialogue(*corpus(PEOPLE), lambda: None).state([Turn(message, "") for message in messages])
     assert (state.question, state.sources) == (question, sources)
 
 
