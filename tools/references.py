@@ -95,6 +95,12 @@ class References:
         partner = last + 1 + (self._word(last + 1) == "the")
         if kinds and self._word(last) in ("with", "between") and self._is_unheard_of(partner):
             return self._reference(first, partner + 1, (), "name")
+        if (
+            sources
+            and sources <= self._directory.unknown
+            and (self._words[end] == "one" or not self._stands_alone(first, last))
+        ):
+            return None
         if sources and (self._words[end] != "one" or "the" in self._words[max(start - 2, 0) : start]):
             fitting = {source for source in sources if self._fits(source, kinds)}
             if any(self._is_name(place) or self._is_unheard_of(place) for place in unknown):
@@ -122,12 +128,14 @@ class References:
             return None
         run, directory = set(self._words[start:end]), self._directory
         extension = re.match(r"\.[a-z]\w{1,3}\b", self._question[self._tokens[end - 1].end :], re.IGNORECASE)
+        # As "scan_0042" is, and the subject "Apollo 13" is not.
+        is_code = re.fullmatch(
+            r"(?=.*\d)(?=.*[^\W\d])\S+", self._question[self._tokens[start].start : self._tokens[end - 1].end]
+        )
 
         def is_called(own: Identity) -> bool:
-            is_file = (
-                bool(own.file) and {*own.file} - _NOUNS <= run and bool(extension or re.search(r"\d", "".join(run)))
-            )
-            return any(run.issuperset(name) for name in own.names) or (is_file and (len(run) > 1 or bool(extension)))
+            is_file = bool(own.file) and {*own.file} - _NOUNS <= run and bool(extension or is_code)
+            return is_file or any(run.issuperset(name) for name in own.names)
 
         parties = {source for source in sources if self._is_party(start, end, directory[source])}
         if not parties and (called := {source for source in sources if is_called(directory[source])}):
@@ -218,6 +226,8 @@ class References:
     def _is_missing(self, unknown: Sequence[int], kinds: set[str], phrase: Sequence[str]) -> bool:
         """ "The patent license" is a term of the texts, and "the pet policy" may be a part of a handbook."""
         said = " ".join(phrase)
+        if not kinds and len(self._directory.unknown) == len(self._directory.numbers):
+            return False
         if any(said in " ".join(name_of(text)) for _, text in islice(self._texts_with(phrase), _SAMPLE)):
             return False
         if phrase[-1] == "one" and self._directory.by_kind:
@@ -241,7 +251,7 @@ class References:
             first -= 1
         before = self._word(first - 1)
         is_bare = first == start - 1 and (not before or before in _GOVERNS or re.fullmatch(AUXILIARY, before))
-        return first if before in _DEFINITE or (is_bare and self._is_unheard_of(first)) else start
+        return first if before in _DEFINITE - {"that"} or (is_bare and self._is_unheard_of(first)) else start
 
     def _stands_alone(self, first: int, last: int) -> bool:
         """Unlike "a license", and "the license" in "the license fee"."""

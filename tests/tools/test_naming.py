@@ -184,3 +184,12 @@ def test_small_talk_is_told_from_a_question(message, intent):
 )
 def test_the_wording_says_how_much_is_wanted(question, size):
     assert (wanted(question) or [None])[0] == size
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["When did Apollo 13 land?", "What did Tesla contract?", "Who was the number one?", "Who wrote the Kelven Report?"],
+)
+def test_the_subject_of_an_article_is_no_name_for_it(question):
+    texts = dict.fromkeys(["Apollo_13.txt", "Nikola_Tesla.txt", "Prime_number.txt"], "Some prose.")
+    assert named(question, *corpus(texts)).sources is None
