@@ -8,11 +8,11 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from quoth.chains.checks import Checks
 from quoth.chains.job import Job, evidence_of, in_parts
 from quoth.chains.scheduler import by_record
-from quoth.tools.findings import Finding
+from quoth.tools.findings import LEAST_CONFIDENCE, Finding
 from quoth.tracing import BatchStep, Step
 
-# The second is for one value from a document that was named, where the reader finds something in any passage.
-_LEAST_CONFIDENCE, _LEAST_IF_SINGLE = 0.05, 0.2
+# For one value from a document that was named, where the reader finds something in any passage.
+_LEAST_IF_SINGLE = 0.2
 
 
 def build(
@@ -49,7 +49,7 @@ def _unless_groundless(job: Job) -> Job:
             return replace(job, finding=Finding(reason="off_topic"))
         job = replace(job, intent="question")
     is_low = finding.confidence is not None and finding.confidence < (
-        _LEAST_IF_SINGLE if job.wants else _LEAST_CONFIDENCE
+        _LEAST_IF_SINGLE if job.wants else LEAST_CONFIDENCE
     )
     if not (
         is_low and finding.values and job.route.type != "keyphrases" and (job.is_of_many or not finding.values[1:])

@@ -8,6 +8,8 @@ from quoth.answers import Flag, Reason
 from quoth.documents.timeline import Window
 from quoth.documents.windows import Passage
 
+# Below this, an answer is withheld.
+LEAST_CONFIDENCE = 0.05
 DISAGREE = "Parts of the text disagree."
 LEFT_BLANK = "The field is left blank."
 

@@ -1,12 +1,13 @@
 """Choose among an index's passages. They were retrieved for looking like an answer, so T5 finds one in most."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from quoth.tools.calibration import Calibrator, Features, log_odds
-from quoth.tools.findings import Finding
+from quoth.tools.findings import LEAST_CONFIDENCE, Finding
 from quoth.tools.questions import expected_number
 from quoth.tools.reader import spans
 from quoth.tools.reader.candidates import key
@@ -60,7 +61,21 @@ def conclude(
     rivals = [extraction for extraction in others if extraction.answerable > _RIVAL]
     lists = expected_number(query.question) == "several"
     finding = spans.answered(query, best, rivals, calibration, lists_rivals=lists)
+    if finding.values[1:] and (finding.confidence or 0) < LEAST_CONFIDENCE:
+        finding = _likeliest(query, best, finding)
     return replace(finding, warnings=(*finding.warnings, _DOUBT)) if best.answerable < _LIKELY else finding
+
+
+def _likeliest(query: Query, best: Extraction, listed: Finding) -> Finding:
+    """A list that is almost surely not right as a whole may still hold values that are."""
+    ranked = sorted(best.values, key=lambda place: -best.values[place])
+    kept = [place for place in ranked if best.values[place] >= _LIKELY] or ranked[:1]
+    chance = best.answerable * math.prod(best.values[place] for place in kept)
+    finding = Finding(tuple(place.of(query.texts) for place in sorted(kept)), quoted=tuple(kept), confidence=chance)
+    others = spans.listed([place for place in listed.quoted if place not in kept], query)
+    return finding.doubted(
+        f"This may be incomplete. The text also gives: {others}." if others else "This may be incomplete."
+    )
 
 
 @cache
