@@ -1,6 +1,7 @@
 """The embedded models check a chat model's answer, code overrules it on figures and ticks, and it gets a confidence."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,7 @@ from quoth.wording import words_for
 
 CALIBRATION = Path(__file__).with_name("verification.json")
 _MOST_WINDOWS = 3
+_HEDGE = re.compile(r"\bnot (?:\w+ly )?(?:stated?|say|mention(?:ed)?|specif(?:y|ied))\b", re.IGNORECASE)
 _OTHER_FIGURE = "The model relied on another figure or date than the one that was compared."
 _OVERRULED = "The model answered {}, but this is what stands under the question's label."
 _NOT_WORKED_OUT = "The model answered {}, but no figures or dates were found to work that out from."
@@ -64,6 +66,8 @@ class Verification:
             return Checked(looked_up)
         if not finding.values:
             return Checked(finding, "absent", {"bias": 1}) if finding.reason == "absent" else Checked(finding)
+        if job.route.type == "free" and _HEDGE.search(finding.values[0]) and not _HEDGE.search(_sentences(job)[0]):
+            job = replace(job, finding=finding.doubted("The model also says that the text does not state this."))
         return self._judged(job) if job.query.options else self._read_again(job)
 
     def _compared(self, job: Job) -> Finding | None:
@@ -75,7 +79,8 @@ class Verification:
             own = self._judge.unlearned(replace(job.query, texts=_sentences(job)), job.request.brief).finding
             found = replace(own, quoted=job.finding.quoted, retrieved=()).doubted() if own.reasoning else found
         if not (found.values and found.reasoning):
-            return None
+            # A figure that code saw and could not compare is no silence.
+            return found if job.finding.reason == "absent" and found.reason == "unsure" and found.retrieved else None
         claimed, decided = job.finding, _instead(job.finding, found)
         is_apart = claimed.quoted and claimed.values != found.values and not _meet(claimed.quoted, _evidence(found))
         return (

@@ -116,7 +116,7 @@ def key_sentences(selection: Selection, count: int) -> list[Passage]:
     index = selection.index
     units = [unit for unit in selection.units if _is_sentence(selection.text(unit))] or selection.units
     if len(units) <= count:
-        return [index.units[unit] for unit in units]
+        return _with_lead_ins(units, selection)
     vectors = index.vectors()[units]
     said = [selection.text(unit) for unit in units]
     worth = vectors @ vectors.mean(axis=0) + [
@@ -128,7 +128,17 @@ def key_sentences(selection: Selection, count: int) -> list[Passage]:
         scores = worth - 0.7 * (vectors @ vectors[chosen].T).max(axis=1)
         scores[chosen] = -np.inf
         chosen.append(int(scores.argmax()))
-    return [index.units[units[place]] for place in sorted(chosen)]
+    return _with_lead_ins([units[place] for place in sorted(chosen)], selection)
+
+
+def _with_lead_ins(units: Sequence[int], selection: Selection) -> list[Passage]:
+    """An item of a list says nothing without the sentence that opens the list."""
+    index, found = selection.index, dict[int, Passage]()
+    for unit in units:
+        lead, (document, span) = index.lead_in(unit), index.units[unit]
+        first = unit if lead is None or selection.text(unit)[0].isdigit() else lead
+        found[first] = Passage(document, Span(index.units[first].span.start, span.end))
+    return list(found.values())
 
 
 def _is_sentence(text: str) -> bool:

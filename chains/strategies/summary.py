@@ -45,7 +45,7 @@ def build(kit: Toolkit, judge: Judge) -> Runnable[Job, Job]:
         if not (asked := next((one for one in sizes if prompt_size(one.messages) <= kit.model.prompt_budget), None)):
             return replace(job, error=NO_ROOM, finding=Finding())
         try:
-            reply = kit.model.call(asked.messages, config)
+            reply = kit.model.call(asked.messages, config, grammar=_grammar(asked) if kit.model.is_local else None)
         except CallFailedError as error:
             return failure(replace(asked, finding=Finding()), error)
         shown, job = dict(enumerate(asked.passages, 1)), replace(job, usage=job.usage + reply.usage)
@@ -53,9 +53,15 @@ def build(kit: Toolkit, judge: Judge) -> Runnable[Job, Job]:
             shown[n]: f"{one['words']}." for one in _POINT.finditer(reply.text) if (n := int(one["number"])) in shown
         }
         if not points:
-            return job.warned(_UNCITED)
+            return replace(job, route=replace(job.route, strategy="reader")).warned(_UNCITED)
         kit.model.keep(asked.messages, reply)
         finding = Finding(tuple(borne_out(job, points)), quoted=tuple(points), is_itemised=True)
         return replace(job, route=replace(job.route, type="free"), prompt=prompt.label, finding=finding)
 
     return Step[Job, Job](summary).with_config(metadata={"strategy": "summary", "prompt": prompt.label})
+
+
+def _grammar(job: Job) -> str:
+    """A small model otherwise leaves the numbers out."""
+    numbers = " | ".join(f'"{number}"' for number in range(1, len(job.passages) + 1))
+    return f'root ::= ("- " [^\\n\\[]{{10,240}} "[" ({numbers}) "]\\n"){{1,{min(len(job.passages), 7)}}}'

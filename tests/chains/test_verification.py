@@ -90,3 +90,13 @@ def test_code_does_not_overrule_the_model_unmarked_with_another_figure(scripted)
     note = "Visit date: 2024-06-11\nCRP: 25 mg/L\nIt fell to 4 after the first dose."
     answer = ask(scripted, "Quote: It fell to 4 after the first dose.\nAnswer: no", "Is the CRP above 20 mg/L?", note)
     assert "doubtful" in answer.flags
+
+
+def test_an_answer_that_takes_itself_back_is_marked(scripted):
+    reply = "Quote: Gabapentin was stopped.\nAnswer: It was stopped. The reason is not explicitly stated."
+    assert "doubtful" in ask(scripted, reply, "Why was gabapentin stopped?", "Gabapentin was stopped.").flags
+
+
+def test_a_figure_that_cannot_be_compared_is_not_absent(scripted):
+    note = "Weight was 104 kg in January and is 96 kg today."
+    assert ask(scripted, "Answer: not stated", "Is his current weight above 100 kg?", note).reason != "absent"

@@ -161,3 +161,10 @@ def test_a_prompt_on_the_cached_record_goes_first():
     for thread in threads:
         thread.join()
     assert order == ["record 2", "other 1", "other 2"]
+
+
+@pytest.mark.usefixtures("model", "unchecked")
+def test_each_point_of_its_summary_cites_a_sentence(file):
+    text = "Ann Lee rents the flat in Leeds. The rent is 900 pounds a month."
+    answer = Quoth(str(file), **SMALL | {"max_tokens": 150}).invoke({"question": "Summarise it", "document": text})
+    assert (answer.prompt, len(answer.values)) == ("summary@v1", len(answer.evidence))
