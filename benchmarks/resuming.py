@@ -1,0 +1,57 @@
+"""Extract short records into a table: unbroken, and killed three times at random and resumed. Linux only.
+
+Usage: python benchmarks/resuming.py [RECORDS]
+"""
+
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import chdir
+from pathlib import Path
+
+from processes import QUOTH, measure
+
+SCHEMA = """questions:
+  - {id: born, text: "What is the date of birth?", type: date}
+  - {id: drug, text: "Which medicine was stopped?", type: text}
+"""
+DRUGS = "aspirin", "warfarin", "metformin", "ramipril", "naproxen"
+
+
+def command(count: int, name: str) -> list[str]:
+    records = [f"records/{number}.txt" for number in range(count)]
+    return [QUOTH, "extract", "schema.yaml", *records, "--each", "--out", name, "--csv", f"{name}.csv"]
+
+
+def written(name: str) -> dict[Path, int]:
+    return {file: file.stat().st_mtime_ns for file in Path(name).glob("results/*/*.json")}
+
+
+def main(count: int = 1000) -> None:
+    draw = random.Random(0)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        Path("schema.yaml").write_text(SCHEMA)
+        Path("records").mkdir()
+        for number in range(count):
+            born, drug = f"{draw.randint(1, 28)} May {draw.randint(1930, 2005)}", draw.choice(DRUGS)
+            text = f"Number: {number}\nDate of birth: {born}\nWard: 4\n\nOn day {number % 9 + 1}, {drug} was stopped."
+            Path(f"records/{number}.txt").write_text(text)
+        few, whole = measure(command(count // 10, "few")), measure(command(count, "whole"))
+        finished: dict[Path, int] = {}
+        for stop in sorted(draw.sample(range(1, count - 20), 3)):
+            with subprocess.Popen(command(count, "killed"), stdout=subprocess.DEVNULL) as process:
+                while len(written("killed")) < stop and process.poll() is None:
+                    time.sleep(0.2)
+                process.kill()
+            assert not Path("killed.csv").exists()
+            finished = written("killed") | finished
+        measure(command(count, "killed"))
+        print("the same table:", Path("whole.csv").read_bytes() == Path("killed.csv").read_bytes())
+        print("finished records that were read again:", len(finished.items() - written("killed").items()))
+        print(f"peak memory, against a tenth as many: {whole.megabytes / few.megabytes:.2f}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
