@@ -10,6 +10,7 @@ import typer
 from quoth.cli import options, pairs
 from quoth.cli.terminal import warn
 from quoth.errors import InputError
+from quoth.extras import require
 from quoth.progress import activity
 
 Checklists = Annotated[
@@ -30,6 +31,7 @@ def serve(
     **settings: Any,
 ) -> None:
     """Serve the review page, the API and OpenAI's chat protocol."""
+    require("serve", "the server")
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
     from quoth.web.review_page.store import ReviewStore
@@ -66,6 +68,7 @@ def mcp(
     **settings: Any,
 ) -> None:
     """Offer tools to ask, search and review, by MCP on standard input and output."""
+    require("mcp", "the MCP server")
     from quoth import Quoth
     from quoth.web.mcp_server import create_server
     from quoth.web.roots import Roots

@@ -77,11 +77,8 @@ def _convert(name: str, source: Path, target: Path, setting: str) -> None:
 
 
 def _to_int8(source: Path, draft: Path, *, is_deberta: bool) -> None:
-    """In a process of its own, so that torch and the fp32 weights do not stay in the host's memory."""
-    options = ["--quantization", "int8", "--copy_files", "tokenizer.json", "--force"]
-    converter = ["ctranslate2.converters.transformers", "--model", str(source), "--output_dir", str(draft), *options]
-    if is_deberta:
-        converter = ["quoth.models.deberta_graph", str(source), str(draft)]
+    """In a process of its own, so that the fp32 weights do not stay in the host's memory."""
+    converter = [f"quoth.models.{'deberta_graph' if is_deberta else 'int8_export'}", str(source), str(draft)]
     done = subprocess.run([sys.executable, "-P", "-m", *converter], capture_output=True, text=True)
     if done.returncode:
         raise ConfigError(done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}")

@@ -16,6 +16,7 @@ from quoth.errors import ConfigError
 from quoth.forks import Lazy
 from quoth.models.conversion import converted
 from quoth.models.t5 import usable_cores
+from quoth.onnx_runtime import onnx_runtime
 
 _LABELS = ("entailment", "contradiction", "neutral")
 
@@ -34,8 +35,7 @@ class NLI:
     """Safe to share between threads, and across a fork: the session has no threads of its own."""
 
     def __init__(self, folder: Path, threads: int) -> None:
-        import onnxruntime  # type: ignore[import-untyped]
-
+        onnxruntime = onnx_runtime()
         self._config, self._threads = json.loads((folder / "config.json").read_bytes()), threads
         places = {label.lower(): int(place) for place, label in self._config["id2label"].items()}
         if places.keys() != {*_LABELS}:

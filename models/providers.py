@@ -14,6 +14,7 @@ from langchain_core.runnables.configurable import DynamicRunnable
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, nearest
+from quoth.extras import MODULES, require
 from quoth.models.faults import raise_if_busy
 from quoth.models.keys import HOMES, connection
 from quoth.models.local import LLM_TYPE, local_name
@@ -34,6 +35,8 @@ def build(name: str, settings: Settings, **changed: Any) -> BaseChatModel:
         raise ConfigError(f"llm: expected provider:model, such as openai:gpt-5.4-mini, or local, not {name!r}.")
     if provider not in HOMES and (guess := nearest(provider, [*HOMES, "local"])):
         raise ConfigError(f"llm: unknown provider {provider!r}; did you mean {guess!r}?")
+    if provider in MODULES:
+        require(provider, f"llm: {name}")
     if provider in HOMES and not find_spec(f"langchain_{provider}"):
         raise ConfigError(f"llm: {name} needs a package; run `pip install langchain-{provider}`.")
     arguments = _arguments(provider, settings, usual | changed)
@@ -52,8 +55,7 @@ def build(name: str, settings: Settings, **changed: Any) -> BaseChatModel:
 
 
 def _local(weights: str, settings: Settings, parameters: dict[str, Any]) -> BaseChatModel:
-    if not all(map(find_spec, ("xllamacpp", "gguf", "psutil"))):
-        raise ConfigError("llm: a local model needs the extra `local`; in Quoth's clone, run `pip install '.[local]'`.")
+    require("local", "llm: a local model")
     from quoth.models.local.chat import ChatLocal
 
     window = settings.context_window or DEFAULT_CONTEXT_WINDOW

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from quoth.cancellation import in_steps
 from quoth.config import Settings
+from quoth.extras import require
 from quoth.models.conversion import converted
 
 Ids = list[int]
@@ -69,6 +70,7 @@ class T5(Vocabulary):
         name, threads = getattr(settings, setting), settings.threads or usable_cores()
         self._runtime: Runtime
         if settings.reader_backend == "torch" and not folder:
+            require("learn", "reader_backend: torch")
             from quoth.models.t5_torch import TorchRuntime
 
             self._runtime = TorchRuntime(name, settings.reader_device, settings.threads, setting)

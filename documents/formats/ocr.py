@@ -1,7 +1,6 @@
 """Reading the text in a picture, with the models that come inside RapidOCR's wheel."""
 
 import math
-import os
 import re
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -17,7 +16,9 @@ from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from quoth.documents.layout.pieces import Box, Piece, Word
 from quoth.documents.symbols import TICKED, UNTICKED
 from quoth.errors import ConfigError
+from quoth.extras import require
 from quoth.forks import PerProcess
+from quoth.onnx_runtime import onnx_runtime
 from quoth.progress import counted
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ NO_TEXT = "it has ink or a picture, but no text could be read from it"
 UNREAD_INK = "some of its ink, such as handwriting, a mark or a picture, could not be read"
 STRUCK = "words that seem to be struck out were not read"
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
+_PURPOSE = "some of its text may be in a picture, and reading that"
 _LEGIBLE = 0.7
 _SURELY_UPRIGHT = 0.9
 _SPECKS = 0.0003
@@ -60,6 +62,7 @@ def read(picture: Image.Image, sides: Callable[[Box], bytes]) -> OcrResult:
     """
     if is_flat(picture):
         return OcrResult([])
+    require("ocr", _PURPOSE)
     # OpenCV takes long to import, and most PDFs need no OCR.
     from quoth.documents.formats import scans
 
@@ -179,12 +182,10 @@ def _around(corners: Sequence[Sequence[float]]) -> Box:
 
 @PerProcess
 def _engine() -> Any:
-    # ONNX Runtime reports to Microsoft unless this is set before it loads. The call below is for when it has.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime  # type: ignore[import-untyped]
+    require("ocr", _PURPOSE)
+    onnx_runtime()
     from rapidocr import RapidOCR
 
-    onnxruntime.disable_telemetry_events()
     # Given no paths, RapidOCR downloads any model that is missing or differs from its checksum.
     paths = {f"{task}.model_path": files("rapidocr") / "models" / name for task, name in _MODELS.items()}
     if not all(path.is_file() for path in paths.values()):

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 
 from quoth.config import Settings
 from quoth.errors import ConfigError, InputError, QuothError
+from quoth.extras import require
 from quoth.forks import PerProcess
 from quoth.retrievers.filters import Filter, both, plain
 from quoth.retrievers.index.changes import checked, plan_documents, plan_removal, with_cards
@@ -96,6 +97,7 @@ class Index:
     def __init__(self, settings: Settings, embeddings: "Embeddings | None" = None) -> None:
         if not settings.index:
             raise ConfigError(NO_INDEX)
+        require("index", "an index")
         self._settings, self._models = settings, Models(settings, embeddings)
         self._stores = PerProcess(partial(Store, settings, self._models, Folder(settings.index)))
         self._filter: Filter | None = None
