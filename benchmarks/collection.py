@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from files import matches
+from marking import matches
 
 from quoth import Answer, Quoth
 from quoth.evals.multispanqa import normalize

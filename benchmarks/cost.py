@@ -13,8 +13,8 @@ import sys
 import time
 from pathlib import Path
 
-from files import asked, is_right
 from long_records import NEEDLES, record
+from marking import asked, is_right
 
 from quoth import Quoth, Settings
 from quoth.models.t5 import T5

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from pathlib import Path
 from unittest.mock import patch
 
-from files import is_right
+from marking import is_right
 
 from quoth import Quoth
 from quoth.chains.job import Job

@@ -15,7 +15,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from files import asked, is_right
+from marking import asked, is_right
 
 from quoth import Quoth
 from quoth.wording import doubt, outcome

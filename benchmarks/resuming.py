@@ -1,6 +1,8 @@
-"""Extract short records into a table: unbroken, and killed three times at random and resumed. Linux only.
+"""Extract short records into a table: unbroken, killed three times and resumed, and on Ray with a worker killed.
 
 Usage: python benchmarks/resuming.py [RECORDS]
+
+Linux only. Ray's CPU seconds are the whole machine's, so run nothing else.
 """
 
 import random
@@ -11,6 +13,7 @@ import time
 from contextlib import chdir
 from pathlib import Path
 
+import psutil
 from processes import QUOTH, measure
 
 SCHEMA = """questions:
@@ -29,6 +32,20 @@ def written(name: str) -> dict[Path, int]:
     return {file: file.stat().st_mtime_ns for file in Path(name).glob("results/*/*.json")}
 
 
+def busy() -> float:
+    times = psutil.cpu_times()
+    return times.user + times.system
+
+
+def on_ray(count: int, stop: int) -> float:
+    began = busy()
+    with psutil.Popen([*command(count, "ray"), "--ray", "local"], stdout=subprocess.DEVNULL) as driver:
+        while len(written("ray")) < stop and driver.poll() is None:
+            time.sleep(2)
+        next(one for one in driver.children(recursive=True) if "MapWorker" in "".join(one.cmdline())).kill()
+    return busy() - began
+
+
 def main(count: int = 1000) -> None:
     draw = random.Random(0)
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
@@ -38,7 +55,11 @@ def main(count: int = 1000) -> None:
             born, drug = f"{draw.randint(1, 28)} May {draw.randint(1930, 2005)}", draw.choice(DRUGS)
             text = f"Number: {number}\nDate of birth: {born}\nWard: 4\n\nOn day {number % 9 + 1}, {drug} was stopped."
             Path(f"records/{number}.txt").write_text(text)
-        few, whole = measure(command(count // 10, "few")), measure(command(count, "whole"))
+        few, began = measure(command(count // 10, "few")), busy()
+        whole, alone = measure(command(count, "whole")), busy() - began
+        taken = on_ray(count, count // 2)
+        print("the same table on Ray:", Path("whole.csv").read_bytes() == Path("ray.csv").read_bytes())
+        print(f"CPU seconds: {taken:.0f} against {alone:.0f}, {taken / alone:.2f} times", flush=True)
         finished: dict[Path, int] = {}
         for stop in sorted(draw.sample(range(1, count - 20), 3)):
             with subprocess.Popen(command(count, "killed"), stdout=subprocess.DEVNULL) as process:

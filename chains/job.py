@@ -11,6 +11,7 @@ from quoth.answers import Answer, Evidence, Intent, Origin, Status, Usage, Value
 from quoth.chains.collection.combining import combined
 from quoth.chains.request import Excerpt, Request
 from quoth.chains.router import Route
+from quoth.documents.boxes import boxes_of
 from quoth.documents.pages import is_scanned, own_metadata, page_at, source_of, unread_parts
 from quoth.documents.windows import Passage, coverage
 from quoth.models.faults import CallFailedError, TooLongError
@@ -200,13 +201,15 @@ def evidence_of(request: Request, passage: Passage, origin: Origin) -> Evidence:
     whole = Excerpt(passage.document, 0, source_of(document, passage.document))
     excerpt = request.provenance.excerpts[passage.document] if request.provenance else whole
     span, start = excerpt.placed(passage.span)
+    end = start + span.end - span.start
     return Evidence(
         source=excerpt.source,
         page=page_at(document, span.start),
         start=start,
-        end=start + span.end - span.start,
+        end=end,
         text=span.of(document.page_content),
         origin=origin,
         metadata=own_metadata(document),
         document=excerpt.document,
+        boxes=boxes_of(excerpt.page_map or document.metadata, start, end),
     )

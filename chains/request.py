@@ -54,6 +54,8 @@ class Excerpt(NamedTuple):
     is_undated: bool = False
     # The source's lines that were put before it, each with a line break: its heading, and its table's header.
     context: tuple[Span, ...] = ()
+    # The source's pages and words, if the document is only a part of it.
+    page_map: Mapping[str, Any] | None = None
 
     def placed(self, span: Span) -> tuple[Span, int]:
         """The longest part of `span` that is of one piece in the source, and where it starts there."""

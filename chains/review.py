@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from quoth.answers import PERSON, Answer
+from quoth.answers import NOT_ASKED, PERSON, Answer
 from quoth.chains.job import Job
 from quoth.chains.request import Request, check
 from quoth.chains.strategies.all_questions import UNANSWERED
 from quoth.checklists import Checklist, Item
-from quoth.checklists.rules import undecided
+from quoth.checklists.rules import open_parts
 from quoth.config import Settings
 from quoth.documents.pages import unread_parts
 from quoth.documents.records import Record
@@ -77,8 +77,9 @@ def decided(
 ) -> Review:
     known = relied_on(found, min_confidence)
     doubts = {str(answer.id): cause for answer in found if (cause := doubt(answer, min_confidence))}
-    for rule in undecided(checklist.decision, known) if checklist.decision else ():
-        doubts[rule.id] = f"its value does not settle whether {rule}"
+    for rule in open_parts(checklist.decision, known) if checklist.decision else ():
+        if rule.id in known:
+            doubts[rule.id] = f"its value does not settle whether {rule}"
     if unread:
         # What was not read could overturn any model's answer. A person may have opened the file.
         known = _settled_by_people(checklist, found)
@@ -91,8 +92,21 @@ def decided(
         decision=_DECISIONS[checklist.decision.holds(known)] if checklist.decision else None,
         needs_review=doubts,
         warnings=unread,
+        waiting=[str(answer.id) for answer in found if answer.error == NOT_ASKED],
         audit=audit,
     )
+
+
+def blocking(checklist: Checklist, review: Review, min_confidence: float) -> list[str]:
+    """The keys of `needs_review` on which the decision waits. With no rule, that is all of them."""
+    if not checklist.decision:
+        return list(review.needs_review)
+    known, conditions = relied_on(review.answers, min_confidence), {item.id: item.when for item in checklist.questions}
+    ids, rules = {UNREAD}, [checklist.decision]
+    while rules:
+        new = {rule.id for rule in open_parts(rules.pop(), known)} - ids
+        ids, rules = ids | new, rules + [when for id in new if (when := conditions[id])]
+    return [id for id in review.needs_review if id in ids]
 
 
 def _settled_by_people(checklist: Checklist, found: list[Answer]) -> dict[str, Any]:

@@ -117,11 +117,11 @@ class AtLeast:
 Rule = Is | Compare | Not | AtLeast
 
 
-def undecided(rule: Rule, known: Known) -> Iterator[Compare]:
-    """The comparisons that leave `rule` open although their values are known."""
+def open_parts(rule: Rule, known: Known) -> Iterator[Is | Compare]:
+    """The conditions that leave `rule` open. A comparison may do so although its value is known."""
     if rule.holds(known) is not None:
         return
-    if isinstance(rule, Compare) and rule.id in known:
+    if isinstance(rule, Is | Compare):
         yield rule
     for inner in (rule.rule,) if isinstance(rule, Not) else rule.rules if isinstance(rule, AtLeast) else ():
-        yield from undecided(inner, known)
+        yield from open_parts(inner, known)

@@ -1,6 +1,7 @@
 """`quoth ask` and `quoth keyphrases`."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,6 +30,7 @@ def ask(
     each: Annotated[bool, typer.Option("--each", help="Put the question to every document, for a table.")] = False,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
     out: options.Out = None,
+    ray: options.Ray = None,
     json: options.Json = False,
     html: options.Html = None,
     filter: options.Filter = None,
@@ -39,8 +41,9 @@ def ask(
     config, index = settings.get("config"), settings.get("index")
     if batch and each:
         raise InputError("give --batch or --each, not both.")
-    if out and (html or not batch):
-        raise InputError("--out goes with --batch, and without --html.")
+    options.check_long_run(out, ray, "--batch", is_given=bool(batch), trace=trace)
+    if (out or ray) and html:
+        raise InputError("with --batch, --html goes without --out and --ray.")
     if batch and question is not None:
         paths = [Path(question), *(paths or [])]
         if not paths[0].exists():
@@ -60,6 +63,7 @@ def ask(
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
+    from quoth.cli import cluster
     from quoth.cli.asking import Asking
     from quoth.cli.batch import BatchFile
     from quoth.cli.results import opened
@@ -73,9 +77,13 @@ def ask(
     qa = Quoth(**settings)
     asking = Asking(qa, json=json, html=html, trace=trace)
     given = {"question": question, "documents": documents or None, "filter": conditions, **shared}
-    with opened(out, "ask", qa, uses_index=bool(out and qa.settings.index and not paths)) as stored:
+    with opened(out, "ask", qa, ray, uses_index=bool(out and qa.settings.index and not paths)) as stored:
         if batch:
-            rows = BatchFile(batch, qa, shared, documents, conditions)
+            rows_for = partial(BatchFile, batch, shared=shared, documents=documents, filter=conditions)
+            rows = rows_for(qa)
+            if ray and stored:
+                outputs.clear([csv])
+                cluster.spread(ray, qa, settings, stored, rows.due(stored), lambda own: rows_for(own).keep)
             answers = asking.resumed(rows, stored) if stored else asking.batch(rows.checked())
         else:
             answers = asking.each(qa.for_each(given)) if each else asking.one(qa.prepare(given).request)

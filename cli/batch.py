@@ -1,6 +1,7 @@
 """The questions of `ask --batch`, from JSON Lines or CSV."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from langchain_core.documents import Document
 
 from quoth import Quoth
 from quoth.chains.request import FIELDS, Request
-from quoth.cli.results import Task
+from quoth.cli.results import Results, Task
 from quoth.documents import load_all
 from quoth.documents.examples import paths_of, texts_of
 from quoth.documents.pages import source_of
@@ -21,7 +22,7 @@ from quoth.storage import digest
 # A table's "history" is its user's own column, and no conversation.
 _FIELDS = tuple(name for name in FIELDS if name != "history")
 # A file of labelled examples can be asked as it is.
-_LABELS = ("path", "paths", "answers", "evidence", "title")
+_LABELS = ("path", "paths", "answers", "evidence", "title", "audit")
 # So many files stay read, for further rows about them.
 _FILES_KEPT = 64
 
@@ -67,6 +68,20 @@ class BatchFile:
         except InputError:
             paths = []
         return Task.of(digest(row.fields, self._common), paths)
+
+    def due(self, stored: Results) -> list[int]:
+        return [place for place, row in enumerate(self.rows) if not stored.get(self.task(row))]
+
+    def keep(self, stored: Results, places: Sequence[int]) -> None:
+        """A row that cannot be asked is left for the command to report."""
+        due: dict[Task, Request] = {}
+        for row in map(self.rows.__getitem__, places):
+            with suppress(InputError):
+                if not stored.get(task := self.task(row)):
+                    due[task] = self.request(row)
+        for task, answer in zip(due, self._qa.answer_each(due.values()), strict=True):
+            if answer.status != "failed":
+                stored.put(task, answer.model_dump(mode="json"))
 
     def _fields(self, row: Row) -> dict[str, Any]:
         cells = row.fields.items()

@@ -7,7 +7,6 @@ import typer
 
 from quoth.checklists import load_checklist
 from quoth.cli import options, outputs
-from quoth.errors import InputError
 
 
 @options.quoth_flags("as_of", "thorough", "definitions", "cascade")
@@ -18,6 +17,7 @@ def extract(
     html: options.Html = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each record.")] = None,
     out: options.Out = None,
+    ray: options.Ray = None,
     json: options.Json = False,
     trace: options.Trace = False,
     **settings: Any,
@@ -25,8 +25,7 @@ def extract(
     """Fill in a schema's fields from a record, each with its evidence."""
     outputs.check_writable([html, csv], [Path(schema), *paths])
     outputs.check_folder(out, paths)
-    if out and not each:
-        raise InputError("--out goes with --each.")
+    options.check_long_run(out, ray, "--each", is_given=each, trace=trace)
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
@@ -39,14 +38,16 @@ def extract(
 
     loaded, qa = load_checklist(schema), Quoth(**settings)
 
-    def answer(record: Record) -> Done:
+    def answer(qa: Quoth, record: Record) -> Done:
         done = qa.extract(loaded, record, printing(trace))
         return Done(done.review, done.data)
 
-    with opened(out, "extract", qa, schema) as stored:
+    with opened(out, "extract", qa, ray, loaded) as stored:
         outputs.clear([html, csv])
-        records = Records(paths, each, json, html, stored)
-        found = records.answered("Extracting", answer, table.print_review, loaded.description)
+        records = Records(qa, answer, paths, each, json, html, stored)
+        if ray:
+            records.spread(ray, settings)
+        found = records.answered("Extracting", table.print_review, loaded.description)
         outputs.write(csv, spreadsheet.record_lines(loaded, found))
     if qa.has_llm and qa.settings.cascade:
         records.savings.print()

@@ -8,6 +8,8 @@ from typing import Annotated
 import typer
 
 from quoth.config import STRATEGIES
+from quoth.errors import InputError
+from quoth.extras import require
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Config = Annotated[
@@ -54,6 +56,10 @@ Reranker = Annotated[str | None, typer.Option(metavar="NAME", help="One of cross
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Keep each result here as it ends. The same command resumes it.")
 ]
+LOCAL = "local"
+Ray = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Share the work out on a Ray cluster; local starts one here.")
+]
 Trace = Annotated[bool, typer.Option("--trace", help="Print each question's steps on standard error.")]
 Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only N questions, agreements or records.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Draw the --limit at random. Also seeds the examples.")]
@@ -79,6 +85,21 @@ _SETTINGS = {
     "cascade": Cascade,
 }
 _MODELS = {"strategy": Strategy, "examples": Examples, "learned": Learned, "llm": Llm, "base_url": BaseUrl}
+
+
+def check_long_run(out: Path | None, ray: str | None, flag: str, *, is_given: bool, trace: bool) -> None:
+    """`flag` is the one that makes a command go through many records."""
+    if (out or ray) and not is_given:
+        raise InputError(f"{'--out' if out else '--ray'} goes with {flag}.")
+    if not ray:
+        return
+    require("ray", "--ray")
+    if trace:
+        raise InputError("give --ray or --trace, not both.")
+    if "://" in ray:
+        raise InputError("--ray: Ray Data cannot use Ray's client; run this on a node, with auto or HOST:PORT.")
+    if ray != LOCAL and not out:
+        raise InputError("--ray on a cluster needs --out, on storage that every node shares.")
 
 
 def quoth_flags(*more: str) -> Callable[[Command], Command]:

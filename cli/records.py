@@ -3,16 +3,18 @@
 import json as jsonlib
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import typer
 
+from quoth import Quoth
 from quoth.chains.extraction import Extraction
 from quoth.cli import outputs, table
-from quoth.cli.results import Results, Task
+from quoth.cli.results import Keep, Results, Task
 from quoth.cli.terminal import Savings
 from quoth.documents import Record
 from quoth.errors import InputError, UnwritableError
@@ -42,6 +44,8 @@ class Done(NamedTuple):
 class Records:
     """With `each`, one that cannot be read gets its line of output, and the others go on."""
 
+    qa: Quoth
+    answer: Callable[[Quoth, Record], Done]
     paths: Sequence[Path]
     each: bool
     json: bool
@@ -49,16 +53,23 @@ class Records:
     stored: Results | None
     savings: Savings = field(default_factory=Savings)
     _counts: Counter[str] = field(default_factory=Counter)
+    _earlier: int | None = None
 
-    def answered(
-        self, doing: str, answer: Callable[[Record], Done], show: Callable[[Review], None], title: str
-    ) -> Iterator[Done | Refused]:
+    def spread(self, address: str, flags: Mapping[str, Any]) -> None:
+        from quoth.cli import cluster
+
+        assert self.stored
+        due = [place for place, path in enumerate(self.paths) if not self.stored.get(_task(path))]
+        self._earlier = len(self.paths) - len(due)
+        cluster.spread(address, self.qa, flags, self.stored, due, partial(_keeper, self.answer, self.paths))
+
+    def answered(self, doing: str, show: Callable[[Review], None], title: str) -> Iterator[Done | Refused]:
         """Each is printed as soon as it is there. Only a report makes it keep them."""
         shown: list[tuple[Review, Record] | Refused] = []
         groups: Iterable[Sequence[Path]] = [self.paths]
         for paths in counted(([path] for path in self.paths), len(self.paths), doing) if self.each else groups:
             try:
-                done, record = self._done(paths, answer)
+                done, record = _done(partial(self.answer, self.qa), paths, self.stored)
             except InputError as error:
                 if not self.each or isinstance(error, UnwritableError):
                     raise
@@ -66,6 +77,7 @@ class Records:
                 shown += [refused] if self.html else []
                 continue
             self._count(done)
+            self._counts["stored"] += record is None
             shown += [(done.review, record or Record.of(paths))] if self.html else []
             if self.json:
                 print(jsonlib.dumps(done.as_json()), flush=True)
@@ -81,20 +93,10 @@ class Records:
         if self.each:
             kinds = ["met", "not met"] if counts["decided"] else ["complete"]
             parts = [f"{counts[kind]:,} {kind}" for kind in (*kinds, "to review", "failed")]
-            earlier = f" {counts['stored']:,} had been done before." * bool(counts["stored"])
+            before = counts["stored"] if self._earlier is None else self._earlier
+            earlier = f" {before:,} had been done before." * bool(before)
             print(f"Records: {', '.join(parts)}.{earlier}", file=sys.stderr)
         return typer.Exit(2 if counts["refused"] else int(bool(counts["failed"])))
-
-    def _done(self, paths: Sequence[Path], answer: Callable[[Record], Done]) -> tuple[Done, Record | None]:
-        """One with a failed answer is not kept, so that it is asked again."""
-        task = Task.of(str(paths[0]), paths) if self.stored else None
-        if self.stored and task and (found := self.stored.get(task)):
-            self._counts["stored"] += 1
-            return Done(Review.model_validate(found["review"]), found["data"]), None
-        done = answer(record := Record.of(paths))
-        if self.stored and task and not done.has_failed:
-            self.stored.put(task, {"review": done.review.model_dump(mode="json"), "data": done.data})
-        return done, record
 
     def _refused(self, path: Path, error: InputError) -> Refused:
         refused = Refused(str(path), str(error))
@@ -110,3 +112,33 @@ class Records:
         outcome = "to review" if is_open else decision.replace("_", " ") if decision else "complete"
         self._counts.update(["failed" if done.has_failed else outcome, *["decided"] * bool(decision)])
         self.savings.add(done.review.answers)
+
+
+def _task(path: Path) -> Task:
+    return Task.of(str(path), [path])
+
+
+def _done(
+    answer: Callable[[Record], Done], paths: Sequence[Path], stored: Results | None
+) -> tuple[Done, Record | None]:
+    """With the record, if it had to be read. One with a failed answer is not kept, so that it is asked again."""
+    task = _task(paths[0]) if stored else None
+    if stored and task and (found := stored.get(task)):
+        return Done(Review.model_validate(found["review"]), found["data"]), None
+    done = answer(record := Record.of(paths))
+    if stored and task and not done.has_failed:
+        stored.put(task, {"review": done.review.model_dump(mode="json"), "data": done.data})
+    return done, record
+
+
+def _keeper(answer: Callable[[Quoth, Record], Done], paths: Sequence[Path], qa: Quoth) -> Keep:
+    def keep(stored: Results, places: Sequence[int]) -> None:
+        for place in places:
+            try:
+                _done(partial(answer, qa), [paths[place]], stored)
+            except InputError as error:
+                # The command reports a bad record when it comes to it.
+                if isinstance(error, UnwritableError):
+                    raise
+
+    return keep

@@ -3,18 +3,20 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
 from quoth import Quoth
+from quoth.checklists import Checklist
 from quoth.documents.folders import walk
 from quoth.errors import InputError
 from quoth.evals.manifest import Manifest
 from quoth.folders import locked, writing
+from quoth.scratch import Scratch
 from quoth.storage import digest, write_whole
 
 FORMAT = 1
@@ -24,8 +26,9 @@ _MANIFEST, _LOCK = "batch.json", ".lock"
 class Batch(BaseModel):
     format: int = FORMAT
     command: str
-    # A hash of the checklist or schema.
-    questions: str | None
+    # The YAML of the checklist or schema, and the folder to which the records' paths are relative.
+    checklist: str | None
+    folder: str
     setup: Manifest
 
 
@@ -44,7 +47,7 @@ class Results:
     """It holds nothing in memory, however many there are."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
 
     def get(self, task: Task) -> Any:
         """None if it is still to be done. So is one whose file is damaged."""
@@ -55,28 +58,46 @@ class Results:
             return None
 
     def put(self, task: Task, result: Any) -> None:
-        with writing(self._folder):
+        with writing(self.folder):
             (file := self._file(task)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(file, json.dumps(task._asdict() | {"result": result}).encode(), 0o600)
 
+    def in_order(self, *, reverse: bool) -> Iterator[tuple[Task, Any]]:
+        """By their names. A damaged one is left out."""
+        tasks = []
+        for file in self.folder.glob("results/*/*.json"):
+            with suppress(ValueError, KeyError, TypeError):
+                stored = json.loads(file.read_bytes())
+                tasks.append(Task(stored["name"], stored["fingerprint"]))
+        return ((task, found) for task in sorted(tasks, reverse=reverse) if (found := self.get(task)))
+
     def _file(self, task: Task) -> Path:
         key = digest(task.name)[:32]
-        return self._folder / "results" / key[:2] / f"{key}.json"
+        return self.folder / "results" / key[:2] / f"{key}.json"
+
+
+# It answers the records or rows at some places, and keeps their results.
+Keep = Callable[[Results, Sequence[int]], None]
 
 
 @contextmanager
 def opened(
-    folder: Path | None, command: str, qa: Quoth, checklist: str | None = None, *, uses_index: bool = False
+    folder: Path | None,
+    command: str,
+    qa: Quoth,
+    ray: str | None,
+    checklist: Checklist | None = None,
+    *,
+    uses_index: bool = False,
 ) -> Iterator[Results | None]:
     """Refuses a folder that was begun with another checklist, other settings or other models."""
     if not folder:
-        yield None
+        scratch = Scratch(qa.settings.cache_dir) if ray else None
+        yield scratch and Results(scratch.path)
         return
     corpus = qa.index.fingerprint() if uses_index else None
-    setup = Manifest.made_with(qa, dataset=command, checklist=checklist and Path(checklist).name, corpus=corpus)
-    now = Batch(
-        command=command, questions=checklist and digest([own for _, own in _hashes(Path(checklist))]), setup=setup
-    )
+    setup = Manifest.made_with(qa, dataset=command, checklist=checklist and checklist.name, corpus=corpus)
+    now = Batch(command=command, checklist=checklist and checklist.text, folder=str(Path.cwd()), setup=setup)
     with writing(folder):
         if (
             folder.exists()
@@ -94,17 +115,24 @@ def opened(
         yield Results(folder)
 
 
-def _check(folder: Path, now: Batch) -> None:
+def batch_in(folder: Path) -> Batch:
     try:
-        was = Batch.model_validate_json((folder / _MANIFEST).read_bytes())
+        found = Batch.model_validate_json((folder / _MANIFEST).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder}: it is no folder that --out has written.") from None
     except ValidationError:
         raise InputError(f"{folder / _MANIFEST}: it is damaged, or of a newer Quoth; give a new folder.") from None
-    if was.format > FORMAT:
-        raise InputError(f"{folder}: it has format {was.format}, and this version of Quoth reads {FORMAT}.")
+    if found.format > FORMAT:
+        raise InputError(f"{folder}: it has format {found.format}, and this version of Quoth reads {FORMAT}.")
+    return found
+
+
+def _check(folder: Path, now: Batch) -> None:
+    was = batch_in(folder)
     changes = (
         [f"it was begun by `quoth {was.command}`"] if was.command != now.command else [*was.setup.changes(now.setup)]
     )
-    if changes := changes or ["the checklist changed"] * (was.questions != now.questions):
+    if changes := changes or ["the checklist changed"] * (was.checklist != now.checklist):
         raise InputError(f"{folder}: holds another run: {'; '.join(changes)}. Undo that, or give a new folder.")
 
 

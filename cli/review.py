@@ -9,7 +9,6 @@ import typer
 
 from quoth.checklists import load_checklist
 from quoth.cli import options, outputs
-from quoth.errors import InputError
 from quoth.progress import activity
 
 
@@ -24,6 +23,7 @@ def review(
     html: options.Html = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a row for each answer.")] = None,
     out: options.Out = None,
+    ray: options.Ray = None,
     json: options.Json = False,
     trace: options.Trace = False,
     **settings: Any,
@@ -31,8 +31,7 @@ def review(
     """Put a checklist to a record, and show the words behind each answer."""
     outputs.check_writable([html, csv], [Path(checklist), *paths])
     outputs.check_folder(out, paths)
-    if out and not each:
-        raise InputError("--out goes with --each.")
+    options.check_long_run(out, ray, "--each", is_given=each, trace=trace)
 
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
@@ -45,16 +44,16 @@ def review(
 
     loaded, qa = load_checklist(checklist), Quoth(**settings)
 
-    def answer(record: Record) -> Done:
+    def answer(qa: Quoth, record: Record) -> Done:
         with nullcontext() if each or not sys.stderr.isatty() else activity("Reviewing"):
             return Done(qa.review(loaded, record, printing(trace)))
 
-    with opened(out, "review", qa, checklist) as stored:
+    with opened(out, "review", qa, ray, loaded) as stored:
         outputs.clear([html, csv])
-        records = Records(paths, each, json, html, stored)
-        found = records.answered(
-            "Reviewing", answer, table.print_line if each else table.print_review, loaded.description
-        )
+        records = Records(qa, answer, paths, each, json, html, stored)
+        if ray:
+            records.spread(ray, settings)
+        found = records.answered("Reviewing", table.print_line if each else table.print_review, loaded.description)
         outputs.write(csv, spreadsheet.review_lines(one.review if isinstance(one, Done) else one for one in found))
     if qa.has_llm and qa.settings.cascade:
         records.savings.print()

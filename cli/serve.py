@@ -28,12 +28,17 @@ def serve(
     ] = None,
     filter: options.Filter = None,
     checklist: Checklists = None,
+    run: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Add the records of an --out folder to the queue; repeat it."),
+    ] = None,
     **settings: Any,
 ) -> None:
     """Serve the review page, the API and OpenAI's chat protocol."""
     require("serve", "the server")
     # Imported here, so that --help does not wait for LangChain.
     from quoth import Quoth
+    from quoth.cli.queueing import add_run
     from quoth.web.review_page.store import ReviewStore
     from quoth.web.server import listening
     from quoth.web.server.app import create_app
@@ -42,7 +47,9 @@ def serve(
     qa = Quoth(**settings)
     service = Service(qa, checklist or (), pairs.conditions(filter))
     with listening.bound(host, port, token, qa.settings) as listener:
-        ReviewStore(qa.settings.corrections).newest(1)
+        (store := ReviewStore(qa.settings.corrections, service.qa.filter)).newest(1)
+        for folder in run or ():
+            add_run(store, folder)
         if qa.settings.corrections_as_examples and not qa.has_llm:
             warn("corrections_as_examples needs a chat model; use `quoth learn` instead.")
         with activity("Loading the models."):

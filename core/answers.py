@@ -31,6 +31,16 @@ def found_as(type: QuestionType) -> AnswerType:
     return next((one for one in TYPES if one == type), "spans")
 
 
+class Box(BaseModel):
+    """Where words stand on `page`, which counts from 1. The sides are shares of it, from its top left corner."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
 class Evidence(BaseModel):
     """A stretch of a document, such that `document.page_content[start:end] == text`."""
 
@@ -42,6 +52,7 @@ class Evidence(BaseModel):
     origin: Origin
     metadata: dict[str, Any] = Field(default_factory=dict)
     document: int = Field(default=0, description="Position of the document among those given, from 0.")
+    boxes: list[Box] = Field(default_factory=list, description="For PDFs and images, one for each run of words.")
 
     @field_serializer("metadata", when_used="json")
     def _as_json(self, metadata: dict[str, Any]) -> Any:

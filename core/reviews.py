@@ -32,11 +32,23 @@ class Correction(BaseModel):
 
     question: str = Field(description="The question's id.")
     time: datetime
+    by: str | None = Field(default=None, description="The name that the person gave.")
     action: Literal["accepted", "corrected", "withdrawn"]
     before: Said
     after: Said
     decision_before: Decision | None = None
     decision_after: Decision | None = None
+
+
+class Edit(BaseModel):
+    """What a person did to the record's name, or to the wording of the typed question with the id `question`."""
+
+    time: datetime
+    by: str | None = None
+    action: Literal["renamed", "added", "reworded", "removed"]
+    question: str | None = None
+    before: str | None = None
+    after: str | None = None
 
 
 class Audit(BaseModel):
@@ -49,6 +61,7 @@ class Audit(BaseModel):
     checklist_version: str
     files: list[AuditedFile]
     corrections: list[Correction] = Field(default_factory=list)
+    edits: list[Edit] = Field(default_factory=list)
 
 
 class Review(BaseModel):
@@ -62,6 +75,7 @@ class Review(BaseModel):
         default_factory=dict, description=f"Why to look, by question id or {UNREAD!r}."
     )
     warnings: list[str] = Field(default_factory=list)
+    waiting: list[str] = Field(default_factory=list, description="The questions that no model has been asked yet.")
     audit: Audit
 
     def for_trace(self, with_text: bool) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def paths_of(fields: Mapping[str, Any], in_table: bool = False) -> list[str]:
 
 def _access(given: Mapping[str, Any], in_table: bool) -> tuple[dict[str, Any], bool]:
     """A row's `metadata` with its columns of the user's own, and whether it is shared."""
-    own = {name: value for name, value in given.items() if str(name).strip().lower() not in _FIELDS}
+    own = {name: value for name, value in given.items() if str(name).strip().lower() not in (*_FIELDS, "audit")}
     named = {str(name).strip().lower(): name for name in own}
     metadata, shared = own.pop(named.get("metadata", ""), None), own.pop(named.get("shared", ""), None)
     if in_table and isinstance(metadata, str) and metadata.lstrip().startswith("{"):

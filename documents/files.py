@@ -1,5 +1,6 @@
 """Turn a file, or whatever `documents` may hold, into a LangChain Document."""
 
+import hashlib
 import io
 import os
 import re
@@ -11,7 +12,7 @@ from typing import IO
 from langchain_core.documents import Document
 
 from quoth.documents.blocks import MAX_DOCUMENT_SIZE, check_size
-from quoth.documents.pages import Contents, bound
+from quoth.documents.pages import ORIGINAL, Contents, bound
 from quoth.errors import InputError, at
 from quoth.rows import read_text
 
@@ -49,6 +50,8 @@ def load(path: str | os.PathLike[str]) -> Document:
     document = (
         bound(contents.pages, str(file)) if contents.pages else Document(contents.text, metadata={"source": str(file)})
     )
+    if contents.original:
+        document.metadata[ORIGINAL] = contents.original
     if contents.faults:
         document.metadata.setdefault("unread", []).extend(f"{file}: {fault}." for fault in contents.faults)
     with at(str(file)):
@@ -73,7 +76,10 @@ def _contents(file: Path) -> Contents:
     if file.is_file():
         with file.open("rb") as stream, at(str(file)):
             if format := _format(stream, file.name):
-                return _read(stream, file.name, format)
+                if not (contents := _read(stream, file.name, format)).pages or format not in ("pdf", "images"):
+                    return contents
+                stream.seek(0)
+                return contents._replace(original=[format, hashlib.file_digest(stream, "sha256").hexdigest()])
     text = read_text(file, max_bytes=MAX_DOCUMENT_SIZE)
     with at(str(file)):
         return _as_shown(text, file.name)

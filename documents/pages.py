@@ -10,7 +10,8 @@ from langchain_core.documents import Document
 
 from quoth.errors import InputError
 
-OWN_KEYS = ("page_starts", "unread", "scanned_pages", "word_boxes")
+ORIGINAL = "original_file"
+OWN_KEYS = ("page_starts", "unread", "scanned_pages", "word_boxes", ORIGINAL)
 MAX_PAGES = 10_000
 
 
@@ -31,6 +32,8 @@ class Contents(NamedTuple):
     text: str = ""
     faults: Sequence[str] = ()
     pages: Sequence[Page] = ()
+    # If its pages can be shown: its format, and the SHA-256 of its bytes.
+    original: Sequence[str] = ()
 
 
 def page_at(document: Document, offset: int) -> int | None:

@@ -47,6 +47,10 @@ Raw = namedtuple("Raw", "status content headers", defaults=[None])
 SLOWEST = "real_chat_model served learn collection judge interruptions manual verdicts conversion install".split()
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", metavar="COMMAND", help="Run the browser tests in this Firefox.")
+
+
 def pytest_collection_modifyitems(items):
     places = {f"test_{name}.py": place for place, name in enumerate(SLOWEST)}
     items.sort(key=lambda item: places.get(item.path.name, len(places)))

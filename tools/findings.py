@@ -29,6 +29,8 @@ class Finding:
     data: tuple[Any, ...] = ()
     # Every sentence was ranked for the question, although only the likeliest were read closely.
     is_screened: bool = False
+    # Passages that were ranked and then left, since better ones settled the question.
+    unread: tuple[Passage, ...] = ()
     # Its value was worked out from its evidence, and is not the text's wording.
     is_computed: bool = False
     # Each value is a point of its own, such as a clause, and has the quote in the same place.

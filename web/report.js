@@ -9,9 +9,10 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   for (const element of document.querySelectorAll(".current")) element.classList.remove("current");
   const record = answer.closest(".case").querySelector(".record");
-  const marks = record.querySelectorAll(`mark[data-evidence~="${link.hash.slice(1)}"]`);
+  const marks = record.querySelectorAll(`[data-evidence~="${link.hash.slice(1)}"]`);
   for (const element of [answer, ...marks]) element.classList.add("current");
   answer.closest(".case").scrollIntoView({ block: "nearest" });
+  // A page's picture stands before its text.
   const below = marks[0].getBoundingClientRect().top - record.getBoundingClientRect().top;
   record.scrollTop += below - record.clientHeight / 3;
 });

@@ -13,6 +13,7 @@ from quoth.answers import PERSON, Answer
 from quoth.checklists import Checklist, Item
 from quoth.reviews import UNREAD, Review
 from quoth.web.report import Refused
+from quoth.web.trail import trail, unfinished_note
 from quoth.wording import doubt, printable
 
 COLUMNS = (
@@ -23,8 +24,17 @@ COLUMNS = (
 _FORMULA = re.compile(r"""(^|[;\t])(?=[\s"\ufeff\u200b]*[-=+@＝＋－＠])""")
 
 
-def as_csv(reviews: Iterable[Review | Refused]) -> str:
-    return "".join(review_lines(reviews))
+def audited(reviews: Iterable[Review]) -> str:
+    """With what people changed of each answer and of the record, and whether the record is still being answered."""
+
+    def rows() -> Iterator[list[object]]:
+        for review in reviews:
+            entries, unfinished = trail(review), unfinished_note(review)
+            for row in _rows(review):
+                changes = (" | ".join(str(one) for one in entries if one.question == id) for id in (row["id"], None))
+                yield [*map(row.get, COLUMNS), unfinished, *changes]
+
+    return "".join(_written([*COLUMNS, "unfinished", "changes", "record_changes"], rows()))
 
 
 def review_lines(reviews: Iterable[Review | Refused]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableConfig
@@ -75,12 +75,13 @@ class Indexed:
             return _with_nothing(job.warned(UNFINISHED) if found.is_unfinished else job, found)
         hits = self._near(hits) if self._is_scored and job.route.strategy == "reader" else hits
         allowed, joined, count = found.scope.allowed, _joined(hits), len({hit.passage.id for hit in hits})
-        documents, contexts = zip(*(_in_context(hit.passage, self._snapshot.catalog) for hit in joined), strict=True)
+        shown = (_in_context(hit.passage, self._snapshot.catalog) for hit in joined)
+        documents, contexts, page_maps = zip(*shown, strict=True)
         left = max(allowed.characters - sum(len(hit.passage.text) for hit in joined), 1)
         provenance = Provenance(
             excerpts=tuple(
-                Excerpt(self._place(p.key), p.span.start, p.metadata["source"], late, context)
-                for (p, _, late), context in zip(joined, contexts, strict=True)
+                Excerpt(self._place(p.key), p.span.start, p.metadata["source"], late, context, page_map)
+                for (p, _, late), context, page_map in zip(joined, contexts, page_maps, strict=True)
             ),
             sources=self._sources,
             unread=0 if count == len(allowed.rows) else left,
@@ -136,11 +137,11 @@ def _with_nothing(job: Job, found: Results) -> Job:
     return replace(job, finding=Finding(reason="unsure" if found.is_unfinished else "absent")).warned(cause)
 
 
-def _in_context(passage: Stored, catalog: Catalog) -> tuple[Document, tuple[Span, ...]]:
-    """The passage after the lines that it needs, and their places in its source."""
+def _in_context(passage: Stored, catalog: Catalog) -> tuple[Document, tuple[Span, ...], dict[str, Any]]:
+    """The passage after the lines that it needs, their places in its source, and that source's page map."""
     text = catalog.text(passage.key) if passage.heading or "\n" in passage.text or "|" in passage.text else ""
-    context, page_map = structure(text).context(passage.span), catalog.page_map(passage.key)
-    page_map.pop("word_boxes", None)
+    context, whole = structure(text).context(passage.span), catalog.page_map(passage.key)
+    page_map = {key: value for key, value in whole.items() if key != "word_boxes"}
 
     def moved(start: int) -> int:
         before = sum(line.end - line.start + 1 for line in context if line.start < start)
@@ -149,7 +150,7 @@ def _in_context(passage: Stored, catalog: Catalog) -> tuple[Document, tuple[Span
     if starts := page_starts(page_map):
         page_map["page_starts"] = list(map(moved, starts))
     shown = "\n".join([*(line.of(text) for line in context), passage.text])
-    return Document(shown, metadata=passage.metadata | page_map), tuple(context)
+    return Document(shown, metadata=passage.metadata | page_map), tuple(context), whole
 
 
 def _joined(hits: Sequence[Hit]) -> list[Hit]:

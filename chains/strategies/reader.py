@@ -47,7 +47,8 @@ def build(reader: Reader, judge: Judge) -> Runnable[Job, Job]:
 
     def reread(job: Job, first: Finding, usage: Usage) -> Job:
         finding, more = judge.second_reading(job.query, job.passages, first)
-        return replace(job, finding=finding, usage=job.usage + usage + more)
+        read = tuple(passage for passage in job.passages if passage not in first.unread)
+        return replace(job, finding=finding, passages=read, usage=job.usage + usage + more)
 
     def gather_passages(jobs: list[Job], configs: list[RunnableConfig]) -> list[Job]:
         return [job if is_judged(job) else gathered(job) for job in jobs]

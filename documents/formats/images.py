@@ -1,5 +1,6 @@
 """Image files as pages."""
 
+import math
 from collections.abc import Iterator
 from statistics import median
 from typing import IO
@@ -17,6 +18,7 @@ from quoth.documents.pages import Contents, check_page_count
 from quoth.errors import InputError
 
 MAX_PIXELS = 150_000_000
+_LONGEST_SIDE = 10_000
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 1_000_000} million pixels"
 # Pillow would otherwise try every format that it knows, and for some of them start another program.
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")
@@ -37,6 +39,19 @@ def read(stream: IO[bytes], name: str) -> Contents:
         return Contents(
             pages=paginated([_page(image, index) for index in ocr.with_progress(range(count), count, name)])
         )
+
+
+def shown(stream: IO[bytes], index: int, pixels: int) -> Image.Image:
+    try:
+        with Image.open(stream, formats=_FORMATS) as image:
+            image.seek(index)
+            if image.width * image.height > MAX_PIXELS:
+                raise InputError(f"page {index + 1} is {_TOO_LARGE}.")
+            picture = _flattened(image, "RGB")
+    except (*_DAMAGE, Image.DecompressionBombError) as error:
+        raise InputError(f"page {index + 1} is damaged, or is not there.") from error
+    scale = min(math.sqrt(pixels / (picture.width * picture.height)), _LONGEST_SIDE / max(picture.size), 1)
+    return picture.resize((math.ceil(picture.width * scale), math.ceil(picture.height * scale)))
 
 
 def _frames(image: Image.Image) -> Iterator[int]:
@@ -60,7 +75,7 @@ def _page(image: Image.Image, index: int) -> RawPage:
         image.seek(index)
         if image.width * image.height > MAX_PIXELS:
             return RawPage([], fault=f"it is {_TOO_LARGE}")
-        picture = _grey(image)
+        picture = _flattened(image, "L")
     except (*_DAMAGE, Image.DecompressionBombError):
         return RawPage([], fault="the image is damaged or cut short")
     width, height = picture.size
@@ -75,7 +90,7 @@ def _page(image: Image.Image, index: int) -> RawPage:
     return RawPage(with_tables(reading.pieces, reading.rules, as_placed), scanned=True, fault=reading.fault)
 
 
-def _grey(image: Image.Image) -> Image.Image:
+def _flattened(image: Image.Image, mode: str) -> Image.Image:
     across, down = (float(dots) for dots in image.info.get("dpi", (1, 1)))
     picture = image.copy() if image.format == "TIFF" else ImageOps.exif_transpose(image)
     if picture.mode.startswith(("I", "F")):
@@ -84,7 +99,7 @@ def _grey(image: Image.Image) -> Image.Image:
         picture = picture.convert("F").point(lambda shade: shade * (255 / brightest))
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    picture = picture.convert("L")
+    picture = picture.convert(mode)
     # A fax's dots are twice as tall as they are wide.
     if 0 < 1.5 * down < across < 2.5 * down:
         picture = picture.resize((picture.width, round(picture.height * across / down)))

@@ -68,6 +68,16 @@ def read(stream: IO[bytes], name: str) -> Contents:
     )
 
 
+def shown(stream: IO[bytes], index: int, pixels: int) -> Image.Image:
+    """A page as a viewer shows it, with its form filled in."""
+    with _opened(stream) as (pdf, form):
+        try:
+            with _page(pdf, form, index) as page:
+                return page.as_shown(pixels)
+        except (pypdfium2.PdfiumError, IndexError) as error:
+            raise InputError(f"page {index + 1} is damaged, or is not there.") from error
+
+
 @contextmanager
 def _opened(stream: IO[bytes]) -> Iterator[tuple[pypdfium2.PdfDocument, Any]]:
     with _LOCK:

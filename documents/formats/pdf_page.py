@@ -77,6 +77,10 @@ class PdfPage:
         finally:
             bitmap.close()
 
+    def as_shown(self, pixels: int) -> Image.Image:
+        """In colour, and turned as the file has it."""
+        return self.picture(pixels, mode="RGB")[0].rotate(self.turn - self._shown, expand=True)
+
     def box(self, left: float, bottom: float, right: float, top: float) -> Box:
         """From the file's coordinates."""
         west, south, east, north = self._edges

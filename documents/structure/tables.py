@@ -25,6 +25,10 @@ _LONGEST_NAME, _WIDEST_PAGE = 60, 300
 _LABEL = re.compile(
     r":$|\b(?:name|date|born|birth|dob|id|no|number|ref\w*|phone|fax|e-?mail|address|sex|gender|age)\b", re.I
 )
+_RESULT = re.compile(r"(?i)\b(?:result|value|finding)s?\b")
+_IN_WORDS = re.compile(
+    r"(?i)(?:not |non-?)?(?:positive|negative|(?:ab)?normal|detected|reactive|present|absent|pending)"
+)
 _SAMPLE = 20
 _NO_NAME = re.compile(rf":(?: |$)|\d \w{{3,9}},? \d{{4}}|\[[x ]\]|^.{{{_LONGEST_NAME}}}.")
 # A title between two rows has at most so many lines.
@@ -162,6 +166,8 @@ def _goes_on(table: Table, more: Table, between: Sequence[str]) -> bool:
     has_data = any(
         re.search(r"(?<![a-zA-Z] )(?<!\w)(?!(?:19|20)\d\d$)\d|^[xX✓✔]$|\[[x ]\]", cell) for cell in first.texts
     )
+    named = zip(table.columns, first.texts, strict=False)
+    has_data |= any(_RESULT.search(name) and _IN_WORDS.fullmatch(cell) for name, cell in named)
     return bool(is_alike and is_near and (has_data or not table.rows or first.texts == table.head[0].texts))
 
 

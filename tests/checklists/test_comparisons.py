@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from quoth.checklists.files import parse_checklist
-from quoth.checklists.rules import undecided
+from quoth.checklists.rules import open_parts
 from quoth.documents import Span
 from quoth.errors import InputError
 from quoth.tools.quantities.figures import figures
@@ -159,5 +159,5 @@ def test_a_figure_that_may_mean_something_else_is_doubted(words, has_comma, is_d
 
 def test_a_comparison_that_leaves_the_decision_open_is_named():
     either = rule("{any: [{crp: {gt: 2}}, {term: {gt: 2 years}}]}")
-    assert [one.id for one in undecided(either, {"crp": data("number", "<5 mg/L")})] == ["crp"]
-    assert not [*undecided(either, {"crp": data("number", "<5 mg/L"), "term": data("duration", "3 years")})]
+    assert [one.id for one in open_parts(either, {"crp": data("number", "<5 mg/L")})] == ["crp", "term"]
+    assert not [*open_parts(either, {"crp": data("number", "<5 mg/L"), "term": data("duration", "3 years")})]

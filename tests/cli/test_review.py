@@ -6,7 +6,7 @@ import pytest
 from langchain_core.documents import Document
 
 from quoth import Quoth
-from quoth.web.spreadsheet import as_csv
+from quoth.web.spreadsheet import review_lines
 
 pytestmark = pytest.mark.usefixtures("small_judge")
 LIST = 'questions:\n  - {id: pets, text: "May pets be kept?"}\ndecision: pets\n'
@@ -96,4 +96,4 @@ def test_the_csv_keeps_a_place_for_evidence_that_has_no_page(scripted, write):
     paged = Document("It is signed.", metadata={"page_starts": [0]})
     qa = Quoth(scripted("Quote: Pets are fine.\nQuote: It is signed.\nAnswer: yes"))
     review = qa.review(write("a.yaml", "questions: [{id: a, text: 'Is it so?'}]"), ["Pets are fine.", paged])
-    assert next(csv.DictReader(as_csv([review]).splitlines()))["page"] == "| 1"
+    assert next(csv.DictReader(review_lines([review])))["page"] == "| 1"

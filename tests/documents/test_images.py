@@ -28,6 +28,7 @@ def test_ocr_is_silent_and_opens_no_connection(scan, monkeypatch, capfd):
     document = load("SCAN.PNG")
     assert document.page_content == "\n".join(LINES)
     assert document.metadata.pop("word_boxes")
+    assert document.metadata.pop("original_file")[0] == "images"
     assert document.metadata == {"source": "SCAN.PNG", "page_starts": [0], "scanned_pages": [1]}
     assert capfd.readouterr() == ("", "")
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"

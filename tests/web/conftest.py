@@ -15,8 +15,11 @@ from quoth.web.service import Service
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(pytestconfig):
     with sync_playwright() as playwright:
+        if firefox := pytestconfig.getoption("firefox"):
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=shutil.which(firefox))
+            return
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
         chromium = shutil.which("chromium")
         assert chromium, "`make test` installs Chromium."

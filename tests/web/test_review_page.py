@@ -1,7 +1,9 @@
 """Records and corrections, with scripted models."""
 
 import csv
+import html
 import json
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -10,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from quoth.config import DEFAULT_JUDGE
+from quoth.documents.examples import load_examples
 
 pytestmark = pytest.mark.usefixtures("small_judge")
 LEASE = "🏠 The lease of Ann Lee.\nNo animals may be kept. The fee is 250 euros."
@@ -64,7 +67,7 @@ def test_a_correction_changes_the_decision_asks_what_now_applies_and_can_be_undo
     assert (state["waiting"], state["review"]["decision"]) == (["dogs"], "needs_review")
     review = settled(api, path)
     assert (values(review)[:2], review["decision"], review["answers"][0]["evidence"]) == ([["yes"]] * 2, "met", [])
-    assert "pets corrected" in api.get(f"{path}/report").text
+    assert "corrected “May animals be kept?”: no → yes" in api.get(f"{path}/report").text
     review = api.delete(f"{path}/answers/pets").json()["review"]
     audit = [(c["action"], c["before"]["values"], c["after"]["values"]) for c in review["audit"]["corrections"]]
     assert audit == [("corrected", ["no"], ["yes"]), ("withdrawn", ["yes"], ["no"])]
@@ -112,7 +115,7 @@ def test_labels_are_exported_with_evidence_in_whole_words(start, run):
         ("pets", {"values": ["no"], "evidence": [{"text": "The fee is 25 euros"}]}, "not in the record"),
         ("pets", {"values": ["no"], "evidence": [{"start": 0, "text": "No animals"}]}, "not in the record"),
         ("names", {"values": ["Bo Day"]}, "not in the record"),
-        ("dogs", {"values": ["no"]}, "asked only when pets is yes"),
+        ("dogs", {"values": ["no"]}, "asked only when “May animals be kept?” is yes"),
         ("cats", {"values": ["no"]}, "no such question"),
     ],
 )
@@ -170,7 +173,7 @@ def test_an_uploads_name_is_only_shown(start):
     assert (Path("lease.yaml").read_text(), len(api.get("/v1/records").json())) == (LIST, 1)
 
 
-@pytest.mark.parametrize(("pragma", "cause"), [("user_version = 2", "newer Quoth"), ("application_id = 1", "another")])
+@pytest.mark.parametrize(("pragma", "cause"), [("user_version = 3", "newer Quoth"), ("application_id = 1", "another")])
 def test_a_newer_or_foreign_file_is_refused(start, run, pragma, cause):
     added(start())
     with closing(sqlite3.connect("book.db")) as db:
@@ -186,6 +189,10 @@ def test_a_file_of_format_1_opens_whole(client, model, root):
     review = settled(api, f"/v1/records/{listed['id']}")
     assert (values(review), review["decision"]) == ([["no"], ["not_applicable"], ["Ann Lee"], ["Ann"]], "not_met")
     assert json.loads(api.get("/v1/labels").text)["document"] == LEASE
+    assert (listed["state"], listed["decision"]) == ("done", "not_met")
+    path = f"/v1/records/{listed['id']}"
+    assert api.get(path).json()["trail"][0][1].startswith("Someone who gave no name corrected “Who")
+    assert api.post(f"{path}/questions", json={"question": "Who else?"}).json()["added"] == ["question 1", "question 2"]
 
 
 def test_servers_with_different_filters_share_a_file_and_no_record(client, model, write, run):
@@ -194,7 +201,8 @@ def test_servers_with_different_filters_share_a_file_and_no_record(client, model
     path, unfiled = added(acme), added(whole)
     acme.put(f"{path}/answers/pets", json={"values": ["no"]})
     assert (zeta.get("/v1/records").json(), zeta.get("/v1/labels").text) == ([], "")
-    refused = [zeta.get(f"{path}{part}") for part in ("", "/text", "/report")]
+    assert (zeta.get("/v1/queue").json()["states"], zeta.get("/v1/queue/report").text.count("\n")) == ({}, 1)
+    refused = [zeta.get(f"{path}{part}") for part in ("", "/text", "/report", "/sheets", "/layouts", "/pages/0/1")]
     refused += [zeta.put(f"{path}/answers/pets", json={}), zeta.delete(path), zeta.get(unfiled)]
     assert {reply.status_code for reply in refused} == {404}
     assert (len(acme.get("/v1/records").json()), len(whole.get("/v1/records").json())) == (1, 2)
@@ -218,3 +226,56 @@ def test_a_corrected_number_is_read_as_data_and_decides_the_rule(client, write):
     assert api.put(f"{path}/answers/fee", json={"values": ["plenty"]}).status_code == 400
     review = api.put(f"{path}/answers/fee", json={"values": ["1.250,00 EUR"]}).json()["review"]
     assert (review["answers"][0]["data"], review["decision"]) == ([{"value": 1250, "unit": "EUR"}], "met")
+
+
+@pytest.mark.usefixtures("unchecked")
+def test_a_quote_joins_the_evidence_and_the_same_change_twice_is_one(start):
+    path = added(api := start())
+    body, query = {"values": ["no"], "evidence": [{"text": "The fee is"}]}, {"seen": 0, "by": "Ida"}
+    first, again = (api.put(f"{path}/answers/pets", json=body, params=query) for _ in range(2))
+    assert [piece["text"] for piece in first.json()["review"]["answers"][0]["evidence"]] == ["No animals", "The fee is"]
+    assert again.json() == first.json()
+    other = api.put(f"{path}/answers/pets", json=body, params=query | {"by": "Jo"})
+    assert (other.status_code, "Ida has changed" in other.text) == (409, True)
+
+
+def test_passages_that_were_only_the_nearest_never_become_a_persons_evidence(client, write):
+    rules = "name: lease\nquestions: [{id: pool, text: 'Is there a pool?', if_silent: no, terms: [pool]}]"
+    path = added(api := client(None, checklists=[write("lease.yaml", rules)], **REAL_JUDGE))
+    [answer] = settled(api, path)["answers"]
+    assert (answer["flags"][0], bool(answer["evidence"])) == ("silence", True)
+    for body in ({"values": ["no"]}, {"values": []}, {"values": ["yes"]}):
+        assert api.put(f"{path}/answers/pool", json=body).json()["review"]["answers"][0]["evidence"] == []
+        api.delete(f"{path}/answers/pool")
+
+
+@pytest.mark.usefixtures("unchecked")
+def test_every_export_says_who_changed_what_and_when_and_labels_can_still_be_learned_from(start, write):
+    path, by = added(api := start()), {"by": "Ida <b>"}
+    api.patch(path, json={"name": "Flat 4"}, params=by)
+    api.put(f"{path}/answers/names", json={"values": ["Ann Lee"]}, params=by)
+    change = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d UTC: Ida <b> corrected “Who rents it\?”: Ann → Ann Lee"
+    page, table, whole = (api.get(f"{path}/report", params={"format": one}).text for one in ("html", "csv", "json"))
+    for text in (html.unescape(page), table, api.get("/v1/queue/report").text):
+        assert re.search(change, text)
+        assert "Ida <b> renamed the record from “lease.txt” to “Flat 4”" in text
+    audit = json.loads(whole)["audit"]
+    assert (audit["corrections"][0]["by"], audit["edits"][0]["after"], "<b>" in page) == ("Ida <b>", "Flat 4", False)
+    assert re.match(change, json.loads(labels := api.get("/v1/labels").text)["audit"][0])
+    assert load_examples(write("labels.jsonl", labels))[0].metadata == {}
+
+
+@pytest.mark.usefixtures("unchecked")
+def test_a_reworded_question_does_not_inherit_what_was_said_of_the_old_one(start):
+    path = added(api := start())
+    api.post(f"{path}/questions", json={"question": "Who pays?"})
+    settled(api, path)
+    api.put(f"{path}/answers/question 1", json={"values": ["The lease"]})
+    refused = [api.post(f"{path}/questions", json={"question": one}) for one in (" who  PAYS", "Who rents it?")]
+    refused += [api.delete(f"{path}/questions/pets")]
+    assert [reply.status_code for reply in refused] == [400, 400, 404]
+    api.put(f"{path}/questions/question 1", json={"question": "Who lives there?"})
+    assert values(settled(api, path))[-1] == ["Ann"]
+    api.delete(f"{path}/questions/question 2")
+    state = api.post(f"{path}/questions", json={"question": "Who pays?"}).json()
+    assert (state["added"], "corrected “Who pays?”" in state["trail"][1][1]) == (["question 3"], True)

@@ -48,8 +48,9 @@ def page(browser, server):
     page = context.new_page()
     page.on("request", lambda sent: sent.url.startswith((server.url, "blob:", "data:")) or faults.append(sent.url))
     page.on("pageerror", lambda error: faults.append(error))
+    page.add_init_script("localStorage.setItem('reviewer', 'Ida')")
     page.goto(server.url)
-    page.get_by_label("token").fill(TOKEN)
+    page.get_by_role("dialog").locator("input").fill(TOKEN)
     page.keyboard.press("Enter")
     expect(page.locator("#checklist")).to_contain_text("lease")
     yield page
@@ -65,6 +66,7 @@ def drag_over(page, words):
         range.setStart(node.firstChild, start), range.setEnd(node.firstChild, start + words.length);
         return range.getBoundingClientRect().toJSON();
     }"""
+    expect(page.locator("#record .text", has_text=words)).to_be_visible()
     box = page.evaluate(edges, words)
     page.mouse.move(box["left"] + 1, box["top"] + 5)
     page.mouse.down()
@@ -84,9 +86,10 @@ def test_a_pdf_is_reviewed_corrected_reloaded_exported_and_learned_from(page, br
     sheet.pdf(path="lease.pdf")
     page.set_input_files("#files", "lease.pdf")
     page.select_option("#checklist", "lease")
-    page.get_by_role("button", name="Review").click()
+    page.get_by_role("button", name="Review", exact=True).click()
     expect(page.locator("#decision")).to_be_visible()
-    assert "doubtful" in page.locator(".answer").first.get_attribute("class")
+    assert "doubtful" in page.locator(".card").first.get_attribute("class")
+    expect(page.locator(".picture img")).to_be_visible()
     expect(page.locator(".answer", has_text="Who signed").locator(".value")).to_have_text("Ann Lee")
 
     pets = page.locator(".answer", has_text="May pets")
@@ -102,7 +105,7 @@ def test_a_pdf_is_reviewed_corrected_reloaded_exported_and_learned_from(page, br
     page.reload()
     expect(pets.locator(".value")).to_have_text("no")
     assert pets.locator("q").all_inner_texts() == ["Struck out: no pets."]
-    assert "pets corrected" in saved(page, "Export report")
+    assert "Ida corrected “May pets" in saved(page, "Export report")
 
     page.get_by_role("link", name="All records").click()
     [row] = map(json.loads, saved(page, "Export labels").splitlines())
@@ -121,14 +124,15 @@ def test_markup_stays_text_and_the_keyboard_is_enough(page):
     page.get_by_label("Or a question").fill("Who signed the <i>lease</i>?")
     page.keyboard.press("Enter")
     expect(page.locator(".value")).to_contain_text("Ann Lee")
-    assert page.locator("#record .text").text_content() == MARKUP
+    expect(page.locator("#record .text")).to_have_text(MARKUP)
     assert (page.locator("main img, main script, b, i, u").count(), page.title()) == (0, "<u>a.txt · Quoth")
     page.keyboard.type("j")
     assert "Ann Lee" in page.evaluate("[...CSS.highlights.get('current')].join()")
     page.keyboard.type("a")
-    expect(page.locator(".answer")).to_contain_text("accepted by a person")
+    expect(page.locator(".answer")).to_contain_text("accepted by Ida")
     page.keyboard.type("cthe lease\n")
     expect(page.locator(".value")).to_contain_text("; The lease")
+    expect(page.locator(".editor")).to_be_hidden()
     page.keyboard.type("c")
     drag_over(page, "signed")
     page.get_by_role("button", name="Save").click()

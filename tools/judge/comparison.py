@@ -15,7 +15,7 @@ from quoth.tools.calibration import log_odds
 from quoth.tools.judge import counts
 from quoth.tools.judge.ages import by_birth
 from quoth.tools.judge.counts import is_count
-from quoth.tools.judge.entailment import assess, excused
+from quoth.tools.judge.entailment import LEAST_RELATED, assess, excused
 from quoth.tools.judge.inquiry import Assessment, Inquiry
 from quoth.tools.judge.readings import Wanted, on_both_sides
 from quoth.tools.judge.verifier import Chances
@@ -27,6 +27,9 @@ from quoth.tools.quantities.values import Conventions, column_unit
 _SEARCHED, _WEIGHED, _LABEL_LENGTH = 60, 12, 40
 # In log odds. Of two figures that the models accept, one that trails by more is about something else.
 _CLEAR_LEAD = 2
+# For the models' chances that a statement is about a figure.
+_HOPELESS, _PLAINLY, _SURE = 0.02, 0.8, 0.9
+_OF_AGE = content_terms("age aged")
 _PER = re.compile(r" (?:\w+ )?(?:twice|(?:two|three|four|\d) times|[btq]\.?i\.?d\b|[btq]ds\b|every \d|q\d)", re.I)
 
 
@@ -55,7 +58,7 @@ def _as_stated(inquiry: Inquiry, part: Part, threshold: Threshold) -> Assessment
     topic = threshold.topic if threshold.is_minimum else None
     happened = assess(inquiry, replace(part, text=topic, unless=()), is_main=True) if topic else None
     wanted = Wanted.of(inquiry.query.question, threshold)
-    weighed = _weighed(inquiry, part, wanted.threshold if wanted else threshold)
+    weighed = _weighed(inquiry, part, wanted.threshold if wanted else threshold, is_of_series=bool(wanted))
     if not (found := [one for one in weighed if one.chance > 0.5]):
         return _without_figure(happened or assess(inquiry, part, is_main=True), weighed, has_topic=bool(happened))
     # "On metformin for eight years" is also treatment, but not the kind that the checklist's terms describe.
@@ -135,12 +138,14 @@ def _doubt(inquiry: Inquiry, threshold: Threshold, best: Candidate, unmet: Seque
     return None
 
 
-def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candidate]:
+def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold, *, is_of_series: bool) -> list[Candidate]:
     """The figures that the statement may be about, likeliest first."""
     # The threshold's own number and unit would find other things' figures.
     subject = part if threshold.is_length or threshold.bound.is_age else replace(part, text="".join(threshold.sides()))
     hits = list(islice(inquiry.search(subject), None if inquiry.fits else _SEARCHED))
     given = list(_given(inquiry, hits, threshold))
+    if is_count(threshold):
+        given = [one for one in given if _may_count(inquiry, one, content_terms(subject.text))]
     if subject is not part:
         given.sort(key=lambda one: -len(content_terms(subject.text) & _label(inquiry, one)))
     found = given[:_WEIGHED]
@@ -148,8 +153,41 @@ def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candida
         # Every figure that may be meant is weighed.
         inquiry.premises.read.update(inquiry.selection.units)
     found += _spread(inquiry, hits[: _SEARCHED // 3], part) if threshold.is_length else []
+    if threshold.is_length or is_of_series or inquiry.selection.is_thorough:
+        return _rated(inquiry, threshold, found)
+    return _while_in_doubt(inquiry, threshold, content_terms(subject.text), found)
+
+
+def _while_in_doubt(inquiry: Inquiry, threshold: Threshold, terms: set[str], found: list[Candidate]) -> list[Candidate]:
+    """First the figures that are labelled as the subject. If one is plainly it, only what could overturn it follows."""
+    shared = [len(terms & _label(inquiry, one)) for one in found]
+    if threshold.bound.is_age:
+        shared = [one.quantity.is_age or bool(_OF_AGE & _label(inquiry, one)) for one in found]
+    labelled = [one for one, count in zip(found, shared, strict=True) if count == max(shared) > 0]
+    first = _rated(inquiry, threshold, labelled)
+    outcomes = {threshold.is_met(one.quantity) for one in first if one.chance > 0.5}
+    if outcomes not in ({True}, {False}) or first[0].agreed < _PLAINLY:
+        return _rated(inquiry, threshold, found)
+    near = {one.units[0] + step for one in labelled for step in (0, 1)}
+    rivals = [
+        one
+        for one in found
+        if one not in labelled and threshold.is_met(one.quantity) not in {*outcomes, None}
+        if one.units[0] in near or (one.hit.score >= LEAST_RELATED and not threshold.bound.is_age)
+    ]
+    second = _rated(inquiry, threshold, labelled + rivals)
+    is_settled = {threshold.is_met(one.quantity) for one in second if one.chance > 0.5} == outcomes
+    return second if is_settled else _rated(inquiry, threshold, found)
+
+
+def _rated(inquiry: Inquiry, threshold: Threshold, found: Sequence[Candidate]) -> list[Candidate]:
+    """The verifier remembers its pairs, so none is read twice. T5 is not asked of one that is far behind already."""
     pairs = [(_premise(inquiry, one), threshold.stating(one.quantity)) for one in found]
-    firsts, seconds = inquiry.verifier.verify(pairs), inquiry.verifier.second_opinion(pairs)
+    firsts = inquiry.verifier.verify(pairs)
+    least = _HOPELESS if any(first.yes > _SURE for first in firsts) else 0
+    seconds = inquiry.verifier.second_opinion(
+        [(text if first.yes >= least else "", claim) for (text, claim), first in zip(pairs, firsts, strict=True)]
+    )
     odds = [log_odds(first.yes) + log_odds(second.yes) for first, second in zip(firsts, seconds, strict=True)]
     weighed = []
     for one, first, second, own in zip(found, firsts, seconds, odds, strict=True):
@@ -157,6 +195,13 @@ def _weighed(inquiry: Inquiry, part: Part, threshold: Threshold) -> list[Candida
         chance = inquiry.calibrator.chance("figure", features)
         weighed.append(one._replace(chance=chance, agreed=min(first.yes, second.yes)))
     return sorted(weighed, key=lambda one: -one.chance)
+
+
+def _may_count(inquiry: Inquiry, one: Candidate, terms: set[str]) -> bool:
+    """A count is a word, stands before a plural or has a label. A dose or a telephone number is none."""
+    found, text = one.quantity, inquiry.premises.prose(one.units[0])
+    is_said = found.figure[0].isalpha() or counts.PLURAL.match(text, found.span.end)
+    return not found.unit and bool(is_said or terms & content_terms(text))
 
 
 def _label(inquiry: Inquiry, one: Candidate) -> set[str]:

@@ -8,14 +8,14 @@ from quoth.tools.quantities.figures import Quantity
 from quoth.tools.quantities.thresholds import Threshold
 from quoth.tools.questions import AUXILIARY
 
-_PLURAL = re.compile(r" (?:of (?:the|her|his|these) )?(?:[\w-]+ ){0,3}?(?:\w+s|children|people)\b")
+PLURAL = re.compile(r" (?:of (?:the|her|his|these) )?(?:[\w-]+ ){0,3}?(?:\w+s|children|people)\b")
 _SURE = 0.9
 
 
 def is_count(threshold: Threshold) -> bool:
     bound = threshold.bound
     is_whole = all(abs(end) == float("inf") or abs(end - round(end)) < 1e-6 for end in (bound.least, bound.most))
-    return is_whole and not (bound.unit or bound.is_age) and bool(_PLURAL.match(threshold.statement, bound.span.end))
+    return is_whole and not (bound.unit or bound.is_age) and bool(PLURAL.match(threshold.statement, bound.span.end))
 
 
 def counted(inquiry: Inquiry, threshold: Threshold) -> Assessment | None:

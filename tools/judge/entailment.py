@@ -13,7 +13,7 @@ from quoth.tools.judge.verifier import SILENT, Chances
 
 _SENTENCES, _PART_SENTENCES, _WINDOWS_OPENED = 5, 3, 3
 # For the search's scores.
-_LEAST_RELATED, _POINTED = 0.3, 0.6
+LEAST_RELATED, _POINTED = 0.3, 0.6
 # For the models' chances, which lie above `_PLAIN` for a sentence that says the thing outright.
 _POSSIBLE, _PLAIN = 0.2, 0.9
 
@@ -41,7 +41,7 @@ class Scored(NamedTuple):
 def assess(inquiry: Inquiry, part: Part, *, is_main: bool) -> Assessment:
     """The main statement is also put to all of a record that fits."""
     verifier, count = inquiry.verifier, _SENTENCES if is_main else _PART_SENTENCES
-    if not (scored := _scored(inquiry, part, count, _LEAST_RELATED if inquiry.fits and not is_main else 0)):
+    if not (scored := _scored(inquiry, part, count, LEAST_RELATED if inquiry.fits and not is_main else 0)):
         return Assessment(0, 0)
     whole = verifier.second_opinion([(inquiry.whole(), part.text)])[0] if is_main and inquiry.fits else None
     if whole and whole.silent < _POSSIBLE and min(one.chances.silent for one in scored) > 0.5:

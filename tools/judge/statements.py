@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from quoth.checklists.brief import Brief, Part, term_pattern
+from quoth.tools.quantities.figures import figures
 from quoth.tools.questions import alternatives, is_negated
 
 MAX_PARTS = 8
@@ -11,6 +12,10 @@ _INVERTED = re.compile(
     r"(is|are|was|were|do|does|did|has|have|had|can|could|will|would|shall|should|may|might|must) (.+?)\??$", re.I
 )
 _PRONOUNS = frozenset("he she it they we you i there anyone anything someone something".split())
+# More of the subject must follow these.
+_LEADING = frozenset(
+    "a an the their its your our my of for to in on at by with from under and or than have had been be".split()
+)
 _LONGEST_SUBJECT = 6
 _LIST = re.compile(
     r"(?P<stem>.*?\b(?:(?:has|have) (?:ever )?(?:had|been(?: diagnosed with| on)?)|has|have|had|is|are|was|were"
@@ -48,7 +53,17 @@ def rewordings(question: str) -> list[str]:
         return [question]
     words = match[2].split()
     longest = 1 if words[0].lower() in _PRONOUNS else _LONGEST_SUBJECT
-    return [_statement(words[:n], match[1].lower(), words[n:]) for n in range(1, len(words))[:longest]] or [question]
+    places = range(1, len(words))[:longest]
+    ends = [n for n in places if _may_end_subject(words[:n], words[n:])] or places
+    return [_statement(words[:n], match[1].lower(), words[n:]) for n in ends] or [question]
+
+
+def _may_end_subject(subject: list[str], rest: list[str]) -> bool:
+    """Each place that is ruled out here saves a call of the model."""
+    place = len(" ".join(subject))
+    bounds = (one.span for one in figures(" ".join([*subject, *rest])) if one.is_bound)
+    is_in_bound = any(start < place < end for start, end in bounds)
+    return not (subject[-1] in _LEADING or rest[0] in ("of", "and", "or") or is_in_bound)
 
 
 def _statement(subject: list[str], verb: str, rest: list[str]) -> str:

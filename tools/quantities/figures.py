@@ -31,10 +31,10 @@ _NUMBER = (
 )
 _TIME = rf"{UNIT}|(?:hours?|hrs?|minutes?|mins?)\b"
 _MEASURE = (
-    r"(?:square |sq )?(?:(?:mc|[numcdk])?(?:g|l|m|mol|eq)|[mk]?i?u"
+    r"(?:square |sq )?(?:(?:mc|[nuµμmcdk])?(?:g|l|m|mol|eq)|[mkµμ]?i?u"
     r"|(?:milli|micro|kilo|centi)?(?:gram|lit(?:re|er)|met(?:re|er))s?"
     r"|lbs?|pounds?|oz|ounces?|ft|feet|inch(?:es)?|miles?|acres?|hectares?|tonnes?|mmhg|°\s?[cf]"
-    r"|(?:(?<=ft \d )|(?<=ft \d\d ))in|(?:(?<=\d\d\.\d)|(?<=\d\d\.\d ))(?-i:[CF]))(?:/[a-z]+[2²]?)*(?!\w)"
+    r"|(?:(?<=ft \d )|(?<=ft \d\d ))in|(?:(?<=\d\d\.\d)|(?<=\d\d\.\d ))(?-i:[CF]))(?:/[a-zµμ]+[2²]?)*(?!\w)"
 )
 _MORE = r"(?:more|greater|higher|larger|bigger|longer|older|heavier)"
 _LESS = r"(?:less|fewer|lower|smaller|shorter|younger|lighter)"

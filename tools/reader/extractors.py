@@ -1,6 +1,7 @@
 """From a question and its passages to spans with their chances. One extractor serves each type of answer."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -49,6 +50,9 @@ class Examined(NamedTuple):
     checks: list[Check]
     usage: Usage
 
+    def joined(self, more: "Examined") -> "Examined":
+        return Examined(self.windows + more.windows, self.checks + more.checks, self.usage + more.usage)
+
 
 class SpanExtractor:
     def __init__(self, model: Callable[[], T5], name: str, prompt: Prompt) -> None:
@@ -57,16 +61,24 @@ class SpanExtractor:
         self.is_calibrated = (name, prompt.label) == (self.calibrator.model, self.calibrator.prompt)
 
     def extract(self, tasks: Sequence[Task]) -> list[Result]:
-        return [self._concluded(*task, examined) for task, examined in zip(tasks, self.examine(tasks), strict=True)]
+        """One value from a long text is sought in its likeliest windows, and in more only while it is in doubt."""
+        rounds, examined = [rivals.rounds(*task) for task in tasks], [Examined([], [], Usage())] * len(tasks)
+        findings: dict[int, Finding] = {}
+        due, round = list(range(len(tasks))), 0
+        while due:
+            for n, more in zip(due, self.examine([(tasks[n][0], rounds[n][round]) for n in due]), strict=True):
+                examined[n] = own = examined[n].joined(more)
+                checked = [check.revised(self.calibrator) for check in own.checks]
+                findings[n] = concluded(tasks[n][0], own.windows, self.calibrator, checked)
+            due = [n for n in due if any(rounds[n][round + 1 :]) and not rivals.is_settled(findings[n], round)]
+            round += 1
+        return [self._finished(*task, findings[n], examined[n]) for n, task in enumerate(tasks)]
 
-    def _concluded(self, query: Query, passages: Sequence[Passage], examined: Examined) -> Result:
-        checked = [check.revised(self.calibrator) for check in examined.checks]
-        finding = concluded(query, examined.windows, self.calibrator, checked)
-        if query.type != "spans":
-            return finding, examined.usage
-        is_open = not finding.values or mixes_lists(query, finding)
+    def _finished(self, query: Query, passages: Sequence[Passage], finding: Finding, examined: Examined) -> Result:
+        is_open = query.type == "spans" and (not finding.values or mixes_lists(query, finding))
         listed, usage = looked_up(query, passages, self.model(), self._prompt) if is_open else (None, Usage())
-        return listed or finding, examined.usage + usage
+        unread = tuple(sorted({*passages} - {window.passage for window in examined.windows}))
+        return listed or replace(finding, unread=unread, is_screened=bool(unread)), examined.usage + usage
 
     def examine(self, tasks: Sequence[Task]) -> list[Examined]:
         """A beam search on each passage, and then a second look at what it found, where that is calibrated."""

@@ -112,6 +112,8 @@ def by_meaning(
             return Finding(reason="absent", retrieved=(blank,), warnings=(LEFT_BLANK,))
         if is_unsure and (found := _agreed(query, [_value(query, one) for one in meant if _is_filled(query, one)])):
             return found.doubted("The field's label is only like the question, so check it.")
+    if given and not (given.values or given.ticks) and given.label.holds(read.quoted[0].span):
+        return read.doubted("These words are the label of a field that has no value.")
     is_single = given and len(read.values) == 1 and query.type == "spans" and read.confidence and not read.reasoning
     if not given or not is_single:
         return read

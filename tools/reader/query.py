@@ -29,6 +29,9 @@ class Query:
     is_addressed: bool = False
     # If one value is wanted from a long text: how many of its sentences match the question better than this one's.
     rank: Callable[[Passage], int] | None = None
+    # Its sentences are few enough for the best to tell of the rest. With `is_thorough`, all are read whatever is found.
+    is_screened: bool = False
+    is_thorough: bool = False
 
     @property
     def options(self) -> tuple[str, ...]:

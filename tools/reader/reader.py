@@ -115,7 +115,9 @@ class Reader:
         query, passages = task
         is_single = query.value_type or (query.type == "spans" and expected_number(query.question) == "one")
         if is_single and len(passages) >= _MANY_WINDOWS and not query.relevance:
-            query = replace(query, rank=self.selector.index(query.texts).ranks(query.question))
+            selection = Selection(self.selector, query.texts, None)
+            ranks, is_thorough = selection.index.ranks(query.question), selection.is_thorough
+            query = replace(query, rank=ranks, is_screened=selection.is_screened, is_thorough=is_thorough)
         return query, [passage for passage in passages if _is_open(query, passage)]
 
     def _base(self, query: Query) -> Extractor:

@@ -17,6 +17,26 @@ CALIBRATION = Path(__file__).with_name("rivals.json")
 _ABSENT, _ANSWERED, _RIVAL = 0.1, 0.3, 0.4
 # In characters. A document's own date, parties and subject stand there.
 _OPENING = 1500
+# A window is read at once if it has one of the first so many best sentences, and in doubt if one of the second.
+_BEST, _NEAR, _MOST_WINDOWS = 3, 20, 3
+# The chance that ends the search after the first round, and after the second.
+_SETTLED = 0.8, 0.5
+
+
+def rounds(query: Query, passages: Sequence[Passage]) -> list[list[Passage]]:
+    """The passages as they are read: the best, the next best, and in a text too long to screen the rest."""
+    if not query.rank or query.is_thorough:
+        return [list(passages)]
+    ranks = {passage: query.rank(passage) for passage in passages}
+    order = sorted(passages, key=ranks.__getitem__)
+    best = [one for one in order if one == order[0] or ranks[one] < _BEST]
+    near = [one for one in order[len(best) : _MOST_WINDOWS] if ranks[one] < _NEAR]
+    rest = [] if query.is_screened else order[len(best) + len(near) :]
+    return [sorted(own) for own in (best, near, rest)]
+
+
+def is_settled(finding: Finding, round: int) -> bool:
+    return bool(finding.values) and (finding.confidence or 0) >= _SETTLED[round]
 
 
 def described(query: Query, found: Sequence[Extraction]) -> dict[Passage, Features]:

@@ -19,6 +19,7 @@ from quoth.reviews import Correction, Said
 from quoth.tools.quotes import is_inside, locate
 from quoth.web.bodies import Body
 from quoth.web.review_page.stored_review import OutdatedError, StoredReview, data_of
+from quoth.web.trail import in_words, place
 
 _MOST = 100
 
@@ -36,50 +37,66 @@ class CorrectedAnswer(Body):
 
     values: list[str] = Field(default_factory=list, max_length=_MOST)
     evidence: list[Highlight] = Field(default_factory=list, max_length=_MOST)
+    replaces_evidence: bool = Field(
+        default=False, description="Otherwise an answer that is accepted keeps its own too."
+    )
 
 
 def correct(
-    stored: StoredReview, id: str, given: CorrectedAnswer, documents: Sequence[Document], seen: int | None
+    stored: StoredReview,
+    id: str,
+    given: CorrectedAnswer,
+    documents: Sequence[Document],
+    seen: int | None,
+    by: str | None,
 ) -> None:
-    """The answer's own values accept it, and its evidence then stays unless other evidence is marked."""
-    item, before = stored.item(id), _standing(stored, id, seen)
+    """The answer's own values accept it."""
+    item, before = stored.item(id), _standing(stored, id)
     if before.strategy == "rule":
-        raise InputError(f"this question is {before.route_reason}; correct that answer first.")
+        raise InputError(f"this question is {in_words(before.route_reason, stored.review())}; correct that first.")
     marks = given.evidence
     if item.type == "spans" and not marks and given.values != before.values:
         marks = [Highlight(text=value) for value in given.values]
     request, places = Request(item.text, tuple(documents)), dict.fromkeys(_placed(mark, documents) for mark in marks)
-    evidence = [evidence_of(request, place, "quoted") for place in places]
+    evidence = [evidence_of(request, one, "quoted") for one in places]
     spans = [" ".join(piece.text.split()) for piece in evidence] if item.type == "spans" else []
     values = list(dict.fromkeys(spans)) or _checked(item, given.values)
     is_same = values == before.values and before.status != "failed"
-    kept = before.evidence if is_same and values else []
     if item.type in VALUE_TYPES and values and not is_same and not data_of(item, values):
         example = {"date": "2024-05-20", "duration": "6 weeks"}.get(item.type, f"25 {item.unit or 'mg'}")
         raise InputError(f"{values[0]!r} is not a {item.type} that can be read in one way; write it like {example}.")
-    after = Said(status="answered" if values else "not_found", values=values, evidence=evidence or kept)
-    _enter(stored, question=id, action="accepted" if is_same else "corrected", before=Said.of(before), after=after)
-
-
-def withdraw(stored: StoredReview, id: str, seen: int | None) -> None:
-    item = stored.item(id)
-    if (before := _standing(stored, id, seen)).strategy == PERSON:
-        _enter(
-            stored, question=id, action="withdrawn", before=Said.of(before), after=Said.of(stored.models_answer(item))
-        )
-
-
-def _enter(stored: StoredReview, **fields: Any) -> None:
-    change = Correction(
-        **fields, time=datetime.now(UTC).replace(microsecond=0), decision_before=stored.review().decision
+    # Passages that were only the nearest bear nothing out.
+    has_own = before.strategy == PERSON or (values and "silence" not in before.flags)
+    earlier = {place(piece): piece for piece in before.evidence if is_same and has_own and not spans}
+    marked = {place(piece): piece for piece in evidence}
+    evidence = (
+        [earlier.get(key, marked[key]) for key in marked] if given.replaces_evidence else [*(earlier | marked).values()]
     )
+    after = Said(status="answered" if values else "not_found", values=values, evidence=evidence)
+    _enter(stored, seen, question=id, by=by, action="accepted" if is_same else "corrected", after=after)
+
+
+def withdraw(stored: StoredReview, id: str, seen: int | None, by: str | None) -> None:
+    own = Said.of(stored.models_answer(stored.item(id)))
+    if _standing(stored, id).strategy == PERSON:
+        _enter(stored, seen, question=id, by=by, action="withdrawn", after=own)
+
+
+def _enter(stored: StoredReview, seen: int | None, question: str, **fields: Any) -> None:
+    """The same change twice, as from a double click, is one change."""
+    before, decision = Said.of(_standing(stored, question)), stored.review().decision
+    change = Correction(**fields, question=question, time=datetime.now(UTC), before=before, decision_before=decision)
+    earlier = [one for one in stored.audit.corrections if one.question == question]
+    if seen not in (None, len(earlier)):
+        if earlier and (earlier[-1].by, earlier[-1].after) == (change.by, change.after):
+            return
+        who = (earlier and earlier[-1].by) or "someone else"
+        raise OutdatedError(f"{who} has changed this answer meanwhile, so your change was not saved.")
     stored.audit.corrections.append(change)
     change.decision_after = stored.review().decision
 
 
-def _standing(stored: StoredReview, id: str, seen: int | None) -> Answer:
-    if seen not in (None, sum(change.question == id for change in stored.audit.corrections)):
-        raise OutdatedError("this answer was changed elsewhere meanwhile, so your change was not saved.")
+def _standing(stored: StoredReview, id: str) -> Answer:
     return next(answer for answer in stored.review().answers if answer.id == id)
 
 

@@ -15,6 +15,7 @@ from quoth.documents.spans import Span
 from quoth.documents.windows import Passage, merged
 from quoth.web.review_page.store import ReviewStore
 from quoth.web.review_page.stored_review import StoredReview
+from quoth.web.trail import trail
 
 # In characters: the longest record that is demonstrated whole, where it has no evidence to stand for it.
 _SHORT = 3000
@@ -24,12 +25,14 @@ def exported(store: ReviewStore) -> Iterator[str]:
     """JSON Lines. Evidence that was only retrieved for a model is no label, though its answer was accepted."""
     for stored in store.corrected():
         whole = "\n\n".join(document.page_content for document in store.documents(stored.id))
+        entries = trail(stored.review())
         for answer in _labels(stored):
             row = {"id": f"{stored.id}/{answer.id}", "question": answer.question, "type": answer.type}
             said = {
                 "answers": answer.values,
                 "evidence": _quotes(answer),
                 "choices": stored.item(str(answer.id)).choices,
+                "audit": [str(entry) for entry in entries if entry.question == answer.id],
             }
             yield json.dumps({**row, **said, "document": whole}) + "\n"
 

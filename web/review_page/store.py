@@ -1,7 +1,7 @@
-"""The SQLite file that holds the records under review, their text and their corrections."""
+"""The SQLite file that holds the records under review, their text, their pages and their corrections."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,24 +9,16 @@ from typing import Any
 from langchain_core.documents import Document
 from pydantic import TypeAdapter
 
+from quoth.documents.originals import Original
 from quoth.errors import UnavailableError, cause_of
 from quoth.retrievers.filters import Filter
-from quoth.reviews import Correction
+from quoth.web.review_page import tables
 from quoth.web.review_page.stored_review import NotFoundError, StoredReview
 
-FORMAT = 1
-_APPLICATION = int.from_bytes(b"Quot")
-_TABLES = (
-    "CREATE TABLE records (id TEXT PRIMARY KEY, state TEXT NOT NULL)",
-    "CREATE TABLE texts (record TEXT PRIMARY KEY REFERENCES records ON DELETE CASCADE, documents TEXT NOT NULL)",
-    "CREATE TABLE corrections (number INTEGER PRIMARY KEY, record TEXT NOT NULL REFERENCES records ON DELETE CASCADE,"
-    " question TEXT NOT NULL, time TEXT NOT NULL, change TEXT NOT NULL)",
-    "CREATE INDEX corrections_by_record ON corrections (record)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {FORMAT}",
-)
+# By the number of their document.
+Originals = Mapping[int, Original]
 _DOCUMENTS = TypeAdapter(list[tuple[str, dict[str, Any]]])
-_IS_OWN = "(?1 IS NULL OR json_extract(state, '$.filter') = ?1)"
+_OWN = "WITH own AS (SELECT * FROM summaries WHERE :filter IS NULL OR filter = :filter)"
 
 
 class ReviewStore:
@@ -36,58 +28,87 @@ class ReviewStore:
     """
 
     def __init__(self, file: Path, filter: Filter | None = None) -> None:
-        self.file, self._filter = file, filter.spelling if filter else None
+        self.file, self.filter = file, filter.spelling if filter else None
 
-    def add(self, stored: StoredReview, documents: Sequence[Document]) -> None:
-        texts = _DOCUMENTS.dump_json([(one.page_content, one.metadata) for one in documents]).decode()
+    def add(self, stored: StoredReview, documents: Sequence[Document], originals: Originals | None = None) -> None:
         with self._transaction("IMMEDIATE", creates=True) as db:
-            stored.filter = self._filter
-            db.execute("INSERT INTO records VALUES (?, ?)", (stored.id, _state(stored)))
-            db.execute("INSERT INTO texts VALUES (?, ?)", (stored.id, texts))
+            stored.filter = self.filter
+            tables.write(db, stored)
+            _keep(db, stored.id, documents, originals or {})
+
+    def add_new(self, reviews: Iterable[StoredReview]) -> int:
+        """Without their text. One that is there already stays as people left it. Gives how many were new."""
+        with self._transaction("IMMEDIATE", creates=True) as db:
+            known, count = {id for (id,) in db.execute("SELECT id FROM records")}, 0
+            for stored in (stored for stored in reviews if stored.id not in known):
+                stored.filter, count = self.filter, count + 1
+                tables.write(db, stored)
+        return count
+
+    def add_text(self, id: str, documents: Sequence[Document], originals: Originals) -> None:
+        with self._transaction("IMMEDIATE", record=id) as db:
+            _keep(db, id, documents, originals)
 
     def get(self, id: str) -> StoredReview:
         with self._transaction(record=id) as db:
-            return _read(db, id)
+            return tables.read(db, id)
 
-    def newest(self, limit: int = -1, offset: int = 0) -> list[StoredReview]:
-        """The newest first."""
-        return self._listed(
-            f"SELECT id FROM records WHERE {_IS_OWN} ORDER BY rowid DESC LIMIT ?2 OFFSET ?3", limit, offset
-        )
+    def newest(self, limit: int = -1) -> list[StoredReview]:
+        return self.listed("SELECT record FROM own ORDER BY number DESC LIMIT :limit", limit=limit)
 
     def corrected(self) -> list[StoredReview]:
         """The one with the latest correction first."""
-        return self._listed(
-            f"SELECT id FROM corrections JOIN records ON id = record WHERE {_IS_OWN}"
-            " GROUP BY id ORDER BY max(number) DESC"
+        return self.listed(
+            "SELECT record FROM corrections AS c JOIN own USING (record) GROUP BY record ORDER BY max(c.number) DESC"
         )
 
+    def listed(self, query: str, **values: object) -> list[StoredReview]:
+        """Those whose ids `query` selects. To it, the table `own` has the summaries that the filter allows."""
+        with self._transaction() as db:
+            ids = db.execute(f"{_OWN} {query}", values | {"filter": self.filter}).fetchall()
+            return [tables.read(db, id) for (id,) in ids]
+
+    def rows(self, query: str, **values: object) -> list[Any]:
+        with self._transaction() as db:
+            return db.execute(f"{_OWN} {query}", values | {"filter": self.filter}).fetchall()
+
     def documents(self, id: str) -> list[Document]:
+        """Empty for a run's record that has not been opened."""
         with self._transaction(record=id) as db:
             row = db.execute("SELECT documents FROM texts WHERE record = ?", (id,)).fetchone()
-        return [Document(text, metadata=metadata) for text, metadata in _DOCUMENTS.validate_json(row[0])]
+        return [
+            Document(text, metadata=metadata) for text, metadata in _DOCUMENTS.validate_json(row[0] if row else "[]")
+        ]
+
+    def pictured(self, id: str) -> list[int]:
+        """The documents whose files are kept."""
+        with self._transaction(record=id) as db:
+            return [number for (number,) in db.execute("SELECT document FROM originals WHERE record = ?", (id,))]
+
+    def original(self, id: str, document: int) -> Original:
+        with self._transaction(record=id) as db:
+            query = "SELECT format, content FROM originals WHERE record = ? AND document = ?"
+            if not (row := db.execute(query, (id, document)).fetchone()):
+                raise NotFoundError("that file's pages are not stored.")
+            return Original(*row)
 
     @contextmanager
     def changing(self, id: str) -> Iterator[StoredReview]:
         """Corrections are only ever added to."""
         with self._transaction("IMMEDIATE", record=id) as db:
-            stored = _read(db, id)
+            stored = tables.read(db, id)
             known = len(stored.audit.corrections)
             yield stored
-            db.execute("UPDATE records SET state = ? WHERE id = ?", (_state(stored), id))
+            tables.write(db, stored)
             db.executemany(
                 "INSERT INTO corrections VALUES (NULL, ?, ?, ?, ?)",
                 [(id, c.question, c.time.isoformat(), c.model_dump_json()) for c in stored.audit.corrections[known:]],
             )
 
     def delete(self, id: str) -> None:
-        """With its text and its corrections, whose bytes in the file are overwritten."""
+        """With its text, its pages and its corrections, whose bytes in the file are overwritten."""
         with self._transaction("IMMEDIATE", record=id) as db:
             db.execute("DELETE FROM records WHERE id = ?", (id,))
-
-    def _listed(self, query: str, *values: int) -> list[StoredReview]:
-        with self._transaction() as db:
-            return [_read(db, id) for (id,) in db.execute(query, (self._filter, *values)).fetchall()]
 
     @contextmanager
     def _transaction(
@@ -103,32 +124,18 @@ class ReviewStore:
             with closing(sqlite3.connect(place, timeout=30, isolation_level=None)) as db:
                 # No write-ahead log: it would keep a deleted record's text.
                 db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
+                tables.prepare(db, self.file)
                 db.execute(f"BEGIN {kind}")
-                self._prepare(db)
-                own = f"SELECT 1 FROM records WHERE id = ?2 AND {_IS_OWN}"
-                if record is not None and not db.execute(own, (self._filter, record)).fetchone():
+                own = f"{_OWN} SELECT 1 FROM own WHERE record = :id", {"filter": self.filter, "id": record}
+                if record is not None and not db.execute(*own).fetchone():
                     raise NotFoundError("there is no such record; it may have been deleted.")
                 yield db
                 db.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
             raise UnavailableError(f"{self.file}: cannot be used for corrections ({cause_of(error)}).") from error
 
-    def _prepare(self, db: sqlite3.Connection) -> None:
-        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            for statement in _TABLES:
-                db.execute(statement)
-        if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-            raise UnavailableError(f"{self.file}: is another program's database; set corrections to a new file.")
-        if (version := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-            raise UnavailableError(f"{self.file}: has format {version}, from a newer Quoth; upgrade to open it.")
 
-
-def _state(stored: StoredReview) -> str:
-    return stored.model_dump_json(exclude={"audit": {"corrections"}})
-
-
-def _read(db: sqlite3.Connection, id: str) -> StoredReview:
-    stored = StoredReview.model_validate_json(db.execute("SELECT state FROM records WHERE id = ?", (id,)).fetchone()[0])
-    changes = db.execute("SELECT change FROM corrections WHERE record = ? ORDER BY number", (id,))
-    stored.audit.corrections = [Correction.model_validate_json(change) for (change,) in changes]
-    return stored
+def _keep(db: sqlite3.Connection, id: str, documents: Sequence[Document], originals: Originals) -> None:
+    texts = _DOCUMENTS.dump_json([(one.page_content, one.metadata) for one in documents]).decode()
+    db.execute("REPLACE INTO texts VALUES (?, ?)", (id, texts))
+    db.executemany("REPLACE INTO originals VALUES (?, ?, ?, ?)", [(id, n, *one) for n, one in originals.items()])

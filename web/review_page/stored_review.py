@@ -17,6 +17,8 @@ from quoth.reviews import Audit, Correction, Review
 from quoth.tools.quantities.values import Conventions, value_at
 from quoth.wording import outcome
 
+# How a typed question's id begins. No id of a checklist has a space.
+TYPED = "question "
 _parsed = lru_cache(maxsize=64)(parse_checklist)
 
 
@@ -35,6 +37,7 @@ class TypedQuestion(BaseModel):
     text: str
     type: QuestionType
     choices: tuple[str, ...] = ()
+    unit: str | None = None
 
 
 class StoredReview(BaseModel):
@@ -49,6 +52,8 @@ class StoredReview(BaseModel):
     unread: list[str]
     # That of the server to which it was uploaded, as `Filter.spelling`.
     filter: str | None = None
+    # If it is from a run: the folder to which the names of its files are relative.
+    folder: str | None = None
     # The models' own, by question id. People's are in `audit.corrections`.
     answers: dict[str, Answer] = Field(default_factory=dict)
     audit: Audit
@@ -59,9 +64,17 @@ class StoredReview(BaseModel):
         name, text = self.checklist_name, self.checklist_text
         base = _parsed(text, name, name) if text else Checklist(name, ())
         typed = [
-            Item(one.id, one.text, one.type, one.choices or VERDICTS * (one.type == "verdict")) for one in self.typed
+            Item(one.id, one.text, one.type, one.choices or VERDICTS * (one.type == "verdict"), unit=one.unit)
+            for one in self.typed
         ]
         return replace(base, questions=(*base.questions, *typed))
+
+    @property
+    def added(self) -> list[str]:
+        return [one.id for one in self.typed if one.id.startswith(TYPED)]
+
+    def blocking(self, found: Review) -> list[str]:
+        return review.blocking(self.checklist, found, self.min_confidence)
 
     def item(self, id: str) -> Item:
         if not (found := next((item for item in self.checklist.questions if item.id == id), None)):
@@ -99,8 +112,9 @@ class StoredReview(BaseModel):
             data=own.data if is_same else data_of(item, change.after.values),
             reason=None if change.after.values else "absent",
             coverage=own.coverage,
+            reasoning=own.reasoning if is_same else None,
             strategy=PERSON,
-            route_reason=f"{'accepted' if is_same else 'corrected'} by a person{was}",
+            route_reason=f"{'accepted' if is_same else 'corrected'} by {change.by or 'a person'}{was}",
         )
 
 

@@ -11,9 +11,11 @@ from typing import BinaryIO
 from quoth.documents import Record
 from quoth.errors import InputError
 from quoth.scratch import Scratch
+from quoth.web.review_page.files import originals_of
+from quoth.web.review_page.store import Originals
 
 
-def record_of(uploads: Sequence[tuple[str, BinaryIO]], cache_dir: Path) -> Record:
+def record_of(uploads: Sequence[tuple[str, BinaryIO]], title: str, cache_dir: Path) -> tuple[Record, Originals]:
     with closing(Scratch(cache_dir)) as scratch:
         names: dict[str, str] = {}
         for number, (name, stream) in enumerate(uploads, 1):
@@ -30,9 +32,10 @@ def record_of(uploads: Sequence[tuple[str, BinaryIO]], cache_dir: Path) -> Recor
             record = Record.of(list(map(Path, names)))
         except InputError as error:
             raise InputError(renamed(str(error))) from None
+        originals = originals_of(record.documents)
     for document in record.documents:
         document.metadata["source"] = names[document.metadata["source"]]
         if unread := document.metadata.get("unread"):
             document.metadata["unread"] = list(map(renamed, unread))
     files = tuple(file.model_copy(update={"source": names[file.source]}) for file in record.files)
-    return replace(record, name=", ".join(names.values()), files=files)
+    return replace(record, name=title.strip() or ", ".join(names.values()), files=files), originals

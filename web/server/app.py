@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 import quoth
 from quoth.errors import QuothError
 from quoth.scratch import sweep
-from quoth.web.review_page import routes as review_routes
+from quoth.web.review_page import queue_routes, routes, text_routes
 from quoth.web.review_page.store import ReviewStore
 from quoth.web.review_page.worker import ReviewWorker
 from quoth.web.server import answering, completions
@@ -28,7 +28,7 @@ from quoth.web.service import Service
 
 _WEB = Path(__file__).parents[1]
 _FILES = {file.name: file for file in (_WEB / "report.css", *(_WEB / "review_page" / "page").iterdir())}
-_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"}
+_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src data: blob:; base-uri 'none'; form-action 'none'"}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request is at fault, or with 424, a failure will not pass."},
     502: {"model": Problem, "description": "The chat model, the index or the corrections failed for now."},
@@ -90,7 +90,7 @@ def create_app(service: Service, token: str | None = None) -> FastAPI:
     )
     # The gate checks the token. This tells the description, and its page, that there is one.
     secured = [Depends(HTTPBearer(auto_error=False))] if token else []
-    for router in (answering.router, completions.router, review_routes.router):
+    for router in (answering.router, completions.router, routes.router, queue_routes.router, text_routes.router):
         app.include_router(router, prefix="/v1", responses=_PROBLEMS, dependencies=secured)
 
     app.include_router(_public)

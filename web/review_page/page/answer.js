@@ -1,21 +1,22 @@
-// One answer, as a card.
-import { button, make, valueOf } from "./elements.js";
+// What one answer's card holds.
+import { button, make, outcome } from "./elements.js";
 import { goTo } from "./record.js";
 
 const SHOWN = 3;
+// Code’s working is one line. A chat model’s reasoning is longer.
+const WORKING = /^.{1,300}$/;
 
-export function outcome({ status, values, reason = "absent" }) {
-  if (status === "answered") return values.map(valueOf).join("; ");
-  return status === "failed" ? "no answer" : reason === "absent" ? "not stated" : "not found";
-}
+// Whether its passages are shown only because they were the nearest.
+export const isOnlyNear = (answer) =>
+  answer.strategy !== "person" && (!answer.values.length || answer.flags.includes("silence"));
 
-function origin(answer) {
-  if (["rule", "person"].includes(answer.strategy)) return answer.route_reason;
+function origin(answer, state) {
+  if (answer.strategy === "rule") return state.causes[answer.id];
+  if (answer.strategy === "person") return answer.route_reason;
   const notes = [
     answer.status !== "failed" && answer.strategy,
     answer.confidence !== null && `confidence ${answer.confidence.toFixed(2)}`,
     answer.coverage > 0 && answer.coverage < 1 && `${(answer.coverage * 100).toFixed(1)}% of the text read`,
-    answer.evidence.length > 0 && !answer.values.length && !answer.flags.includes("conflict") && "closest passages shown",
   ];
   return notes.filter(Boolean).join(" · ");
 }
@@ -26,34 +27,40 @@ function evidence(piece, namesFile) {
   return button(label, () => goTo([piece]), "evidence");
 }
 
-// `can` holds the handlers of accept, correct and undo.
+// `can` holds the handlers of the buttons.
 export function card(answer, state, can) {
   const isWaiting = state.running && state.waiting.includes(answer.id);
-  const doubt = !isWaiting && state.review.needs_review[answer.id];
+  const isDoubtful = !isWaiting && Object.hasOwn(state.review.needs_review, answer.id);
   const isSettled = answer.strategy === "person";
+  const blocks = state.review.decision && state.blocking.includes(answer.id) && " The decision waits for this.";
   const pieces = answer.evidence.map((piece) => evidence(piece, state.review.audit.files.length > 1));
-  const warnings = answer.warnings.filter((warning) => !state.review.warnings.includes(warning));
+  const isNear = pieces.length > 0 && isOnlyNear(answer) && !answer.flags.includes("conflict");
+  const warnings = answer.warnings.filter((warning) => !state.review.warnings.includes(warning) && !warning.startsWith("The text is too long"));
   const tools = [
     !isSettled && answer.status !== "failed" && button(answer.values.length ? "Accept" : "Accept: not stated", can.accept, "accept"),
     button("Change", can.correct, "correct"),
-    isSettled && button("Undo", can.undo),
+    isSettled && button("Undo", can.undo, "undo"),
   ];
+  const own = state.added.includes(answer.id) && [button("Edit question", can.reword), button("Remove question", can.remove)];
+  const reasoning = answer.reasoning && make("p", { className: "text" }, answer.reasoning);
   return make(
-    "li",
-    { className: `answer${doubt ? " doubtful" : ""}${isSettled ? " settled" : ""}`, tabIndex: -1 },
+    "div",
+    { className: `card${isDoubtful ? " doubtful" : ""}${isSettled ? " settled" : ""}` },
     make(
       "div",
       { className: "question" },
       make("span", { dir: "auto" }, answer.question),
       make("strong", { className: "value", dir: "auto" }, isWaiting ? "…" : outcome(answer)),
     ),
-    doubt && make("p", { className: "doubt" }, `Needs review: ${doubt}.`),
+    isDoubtful && make("p", { className: "doubt" }, `Needs review: ${state.causes[answer.id]}.`, blocks),
     answer.error && !state.waiting.includes(answer.id) && make("p", { className: "error" }, answer.error),
-    answer.flags.includes("silence") && make("p", { className: "warning" }, "This rests on the record’s silence. The closest passages:"),
+    isNear && make("p", { className: "small" }, answer.values.length ? "This rests on the record’s silence. " : "", "The nearest passages:"),
     pieces.slice(0, SHOWN),
     pieces.length > SHOWN && make("details", {}, make("summary", {}, "More evidence"), pieces.slice(SHOWN)),
     warnings.map((warning) => make("p", { className: "warning" }, warning)),
-    answer.reasoning && make("details", {}, make("summary", {}, "Reasoning"), make("p", { className: "text" }, answer.reasoning)),
-    make("p", { className: "tools" }, answer.strategy !== "rule" && !isWaiting && tools, make("span", { className: "small" }, origin(answer))),
+    reasoning && (WORKING.test(answer.reasoning)
+      ? make("p", { className: "working" }, `Working: ${answer.reasoning}`)
+      : make("details", {}, make("summary", {}, "Reasoning"), reasoning)),
+    make("p", { className: "tools" }, answer.strategy !== "rule" && !isWaiting && tools, own, make("span", { className: "small" }, origin(answer, state))),
   );
 }

@@ -1,22 +1,32 @@
-// The form in which an answer is corrected. What is selected in the record while it is open becomes the evidence.
-import { button, handled, make, valueOf } from "./elements.js";
+// The form in which an answer is corrected. What is selected in the record while it is open joins the evidence.
+import { isOnlyNear } from "./answer.js";
+import { button, make, valueOf } from "./elements.js";
+import { handled } from "./messages.js";
 import { highlight, selected } from "./record.js";
 
-const markOf = ({ document, start, text }) => ({ document, start, text });
+const overlap = (a, b) => a.document === b.document && a.start < b.start + b.text.length && b.start < a.start + a.text.length;
 
 export function editor(answer, choices, save, cancel) {
   const isSpans = answer.type === "spans";
-  let marks = isSpans && answer.values.length ? answer.evidence.filter((piece) => piece.origin === "quoted").map(markOf) : [];
+  const earlier = isOnlyNear(answer) ? [] : answer.evidence.filter((piece) => !isSpans || piece.origin === "quoted");
   const list = make("ul", { className: "marks" });
   const typed = make("input", { ariaLabel: "Words of the record", placeholder: "Or type words of the record" });
+  const value = () => new FormData(form).get("value")?.trim();
+  let marks = earlier;
+
+  // A model's evidence was for its own answer.
+  function standing() {
+    const isOther = !isSpans && answer.strategy !== "person" && value() !== answer.values[0];
+    return marks.filter((mark) => !isOther || !earlier.includes(mark));
+  }
 
   function show(next) {
     form.isChanged ||= marks !== next;
     marks = next;
     const remove = (mark) => () => (show(marks.filter((other) => other !== mark)), typed.focus());
     const row = (mark) => make("li", { className: "row" }, make("q", { dir: "auto" }, mark.text.trim()), button("Remove", remove(mark)));
-    list.replaceChildren(...marks.map(row));
-    highlight("current", marks.filter((mark) => "start" in mark));
+    list.replaceChildren(...standing().map(row));
+    highlight("current", standing().filter((mark) => "start" in mark));
   }
 
   function addTyped() {
@@ -24,21 +34,19 @@ export function editor(answer, choices, save, cancel) {
     typed.value = "";
   }
 
-  // A new selection replaces the marks that it overlaps.
+  // A selection replaces the spans, and the earlier selections, that it overlaps.
   function addSelected() {
     const pieces = selected();
-    const overlap = (a, b) => a.document === b.document && a.start < b.start + b.text.length && b.start < a.start + a.text.length;
-    if (pieces.length) show([...marks.filter((mark) => !pieces.some((piece) => overlap(mark, piece))), ...pieces]);
+    const stays = (mark) => (!isSpans && earlier.includes(mark)) || !pieces.some((piece) => overlap(mark, piece));
+    if (pieces.length) show([...marks.filter(stays), ...pieces]);
   }
 
-  function option(value, label) {
-    const checked = answer.status === "answered" ? answer.values[0] === value : answer.reason === "absent" && !value;
-    return make("label", {}, make("input", { type: "radio", name: "value", required: true, value, checked }), ` ${label}`);
+  function option(own, label) {
+    const checked = answer.status === "answered" ? answer.values[0] === own : answer.reason === "absent" && !own;
+    return make("label", { className: "tickable" }, make("input", { type: "radio", name: "value", required: true, value: own, checked }), label);
   }
 
-  const hint = isSpans
-    ? "Select each answer in the record. Remove them all if it does not say."
-    : "Select the evidence in the record.";
+  const hint = isSpans ? "Select each answer in the record. Remove them all if it does not say." : "Select the evidence in the record.";
   const options = () => [...choices.map((choice) => option(choice, valueOf(choice))), option("", "the record does not say")];
   const form = make(
     "form",
@@ -51,11 +59,11 @@ export function editor(answer, choices, save, cancel) {
     make("p", { className: "row" }, typed, button("Add", addTyped)),
     make("p", { className: "tools" }, make("button", { className: "main" }, "Save"), button("Cancel", cancel)),
   );
-  form.oninput = () => (form.isChanged = true);
+  form.oninput = () => show([...marks]);
   form.onsubmit = handled(() => {
     addTyped();
-    const value = new FormData(form).get("value")?.trim();
-    return save({ values: value ? [value] : [], evidence: marks });
+    const evidence = standing().map(({ document, start, text }) => ({ document, start, text }));
+    return save({ values: value() ? [value()] : [], evidence, replaces_evidence: true });
   });
   show(marks);
   return Object.assign(form, { addSelected });
