@@ -18,6 +18,7 @@ class Measured(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -41,4 +42,5 @@ def measure(command: list[str], *, status: int = 0, caps: dict[int, int] | None 
         err.seek(0)
         if os.waitstatus_to_exitcode(ended) != status:
             sys.exit(f"Failed: {' '.join(command)}\n{err.read()[-2000:]}")
-        return Measured(taken, usage.ru_maxrss * 1024 / 1e6, (err if status else out).read())
+        output = (err if status else out).read()
+        return Measured(taken, usage.ru_maxrss * 1024 / 1e6, output, usage.ru_utime + usage.ru_stime)

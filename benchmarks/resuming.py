@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/resuming.py [RECORDS]
 
-Linux only. Ray's CPU seconds are the whole machine's, so run nothing else.
+Linux only.
 """
 
 import random
@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 
 import psutil
@@ -32,18 +32,20 @@ def written(name: str) -> dict[Path, int]:
     return {file: file.stat().st_mtime_ns for file in Path(name).glob("results/*/*.json")}
 
 
-def busy() -> float:
-    times = psutil.cpu_times()
-    return times.user + times.system
-
-
 def on_ray(count: int, stop: int) -> float:
-    began = busy()
+    """CPU seconds. Ray's processes are nobody's to wait for, so each one's are read every second while it lives."""
+    spent, is_killed = dict[psutil.Process, float](), False
     with psutil.Popen([*command(count, "ray"), "--ray", "local"], stdout=subprocess.DEVNULL) as driver:
-        while len(written("ray")) < stop and driver.poll() is None:
-            time.sleep(2)
-        next(one for one in driver.children(recursive=True) if "MapWorker" in "".join(one.cmdline())).kill()
-    return busy() - began
+        while driver.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                for one in (driver, *driver.children(recursive=True)):
+                    spent[one] = sum(one.cpu_times()[:2])
+            if not is_killed and len(written("ray")) >= stop:
+                next(one for one in driver.children(recursive=True) if "MapWorker" in "".join(one.cmdline())).kill()
+                is_killed = True
+            time.sleep(1)
+    assert is_killed
+    return sum(spent.values())
 
 
 def main(count: int = 1000) -> None:
@@ -55,11 +57,13 @@ def main(count: int = 1000) -> None:
             born, drug = f"{draw.randint(1, 28)} May {draw.randint(1930, 2005)}", draw.choice(DRUGS)
             text = f"Number: {number}\nDate of birth: {born}\nWard: 4\n\nOn day {number % 9 + 1}, {drug} was stopped."
             Path(f"records/{number}.txt").write_text(text)
-        few, began = measure(command(count // 10, "few")), busy()
-        whole, alone = measure(command(count, "whole")), busy() - began
-        taken = on_ray(count, count // 2)
+        few, whole = measure(command(count // 10, "few")), measure(command(count, "whole"))
+        taken, alone = on_ray(count, count // 2), whole.cpu_seconds
         print("the same table on Ray:", Path("whole.csv").read_bytes() == Path("ray.csv").read_bytes())
-        print(f"CPU seconds: {taken:.0f} against {alone:.0f}, {taken / alone:.2f} times", flush=True)
+        print(
+            f"CPU seconds: {taken:.0f} against {alone:.0f}, {taken / alone:.2f} times",
+            flush=True,
+        )
         finished: dict[Path, int] = {}
         for stop in sorted(draw.sample(range(1, count - 20), 3)):
             with subprocess.Popen(command(count, "killed"), stdout=subprocess.DEVNULL) as process:

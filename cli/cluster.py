@@ -7,6 +7,7 @@ import secrets
 import site
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
@@ -114,12 +115,15 @@ def _done(ray: Any, qa: Quoth, assignment: Assignment, due: list[int]) -> Iterat
 def _connected(address: str) -> Iterator[Any]:
     # Ray reads these as it is imported.
     os.environ.update(RAY_USAGE_STATS_ENABLED="0")
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     if address == LOCAL:
         loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         os.environ.update(loopback, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
     import ray
     import ray.data
 
+    # It is the only way to limit the retries. pyproject.toml keeps to the versions that have it.
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory(prefix="quoth", ignore_cleanup_errors=True) as scratch:
         try:

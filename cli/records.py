@@ -2,14 +2,15 @@
 
 import json as jsonlib
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import typer
+from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from quoth import Quoth
 from quoth.chains.extraction import Extraction
@@ -18,10 +19,14 @@ from quoth.cli.results import Keep, Results, Task
 from quoth.cli.terminal import Savings
 from quoth.documents import Record
 from quoth.errors import InputError, UnwritableError
+from quoth.models.t5 import usable_cores
 from quoth.progress import counted
 from quoth.reviews import Review
 from quoth.web.report import Refused, review_html
 from quoth.wording import printable
+
+# The selector keeps the indexes of so many.
+_MOST_AT_ONCE = 4
 
 
 class Done(NamedTuple):
@@ -38,6 +43,9 @@ class Done(NamedTuple):
         if self.data is None:
             return self.review.model_dump(mode="json")
         return Extraction(self.data, {}, self.review.needs_review, self.review.warnings, self.review).as_json()
+
+
+Read = tuple[Done, Record | None]
 
 
 @dataclass
@@ -66,10 +74,11 @@ class Records:
     def answered(self, doing: str, show: Callable[[Review], None], title: str) -> Iterator[Done | Refused]:
         """Each is printed as soon as it is there. Only a report makes it keep them."""
         shown: list[tuple[Review, Record] | Refused] = []
-        groups: Iterable[Sequence[Path]] = [self.paths]
-        for paths in counted(([path] for path in self.paths), len(self.paths), doing) if self.each else groups:
+        groups = [[path] for path in self.paths] if self.each else [self.paths]
+        begun = self._ahead(groups)
+        for paths, result in counted(begun, len(groups), doing) if self.each else begun:
             try:
-                done, record = _done(partial(self.answer, self.qa), paths, self.stored)
+                done, record = result()
             except InputError as error:
                 if not self.each or isinstance(error, UnwritableError):
                     raise
@@ -98,6 +107,19 @@ class Records:
             print(f"Records: {', '.join(parts)}.{earlier}", file=sys.stderr)
         return typer.Exit(2 if counts["refused"] else int(bool(counts["failed"])))
 
+    def _ahead(self, groups: Sequence[Sequence[Path]]) -> Iterator[tuple[Sequence[Path], Callable[[], Read]]]:
+        """One record seldom keeps the cores busy, so a few are answered at once. A chat model takes one at a time."""
+        count = 1 if self.qa.has_llm else min(self.qa.settings.threads or usable_cores(), _MOST_AT_ONCE)
+        begun = deque[tuple[Sequence[Path], Callable[[], Read]]]()
+        pool = ContextThreadPoolExecutor(count)
+        try:
+            for paths in groups:
+                begun.append((paths, pool.submit(_done, partial(self.answer, self.qa), paths, self.stored).result))
+                yield from [begun.popleft()] if len(begun) >= 2 * count - 1 else []
+            yield from begun
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
     def _refused(self, path: Path, error: InputError) -> Refused:
         refused = Refused(str(path), str(error))
         self._counts.update(["refused", "failed"])
@@ -118,9 +140,7 @@ def _task(path: Path) -> Task:
     return Task.of(str(path), [path])
 
 
-def _done(
-    answer: Callable[[Record], Done], paths: Sequence[Path], stored: Results | None
-) -> tuple[Done, Record | None]:
+def _done(answer: Callable[[Record], Done], paths: Sequence[Path], stored: Results | None) -> Read:
     """With the record, if it had to be read. One with a failed answer is not kept, so that it is asked again."""
     task = _task(paths[0]) if stored else None
     if stored and task and (found := stored.get(task)):

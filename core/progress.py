@@ -42,7 +42,10 @@ def counted(items: Iterable[T], total: int, description: str) -> Iterator[T]:
     shown, before = time.monotonic(), 0
     for done, item in enumerate(items, 1):
         yield item
-        if (taken := time.monotonic() - shown) > _SECONDS_BETWEEN_LINES or done == total:
+        if done == 1 < total:
+            # The first also waited for the models to load.
+            shown, before = time.monotonic(), done
+        elif (taken := time.monotonic() - shown) > _SECONDS_BETWEEN_LINES or done == total:
             # From the latest stretch alone, since a resumed run races through what is done.
             left = f", about {(total - done) * taken / (done - before) / 60:.1f} minutes left" * (done < total)
             print(f"{description}: {done}/{total}{left}", file=sys.stderr, flush=True)

@@ -31,8 +31,8 @@ PAGES = [
     *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md")),
 ]
 NOT_RUN = re.compile(
-    r"--llm local|quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant=|\.pdf|\.json\b"
-    r"|\bhandbook --index|\btest\.jsonl|learn\(|OpenAI\(base_url"
+    r"--llm local|--ray|quoth (?:serve|mcp|chat|learn|corrections)|--learned|--langsmith|--base-url|tenant="
+    r"|\.pdf|\.json\b|\bhandbook --index|\btest\.jsonl|learn\(|OpenAI\(base_url"
 )
 
 

@@ -36,7 +36,7 @@ def test_a_stopped_run_leaves_no_table_and_is_resumed_to_the_same_one(run, read)
     assert (run(*EXTRACT).status, Path("out.csv").exists()) == (2, False)
     read.stops_at = None
     resumed = run(*EXTRACT)
-    assert (read, Path("out.csv").read_text(), resumed.out) == (["a.txt", "b.txt", "c.txt"], table, whole.out)
+    assert (sorted(read), Path("out.csv").read_text(), resumed.out) == (["a.txt", "b.txt", "c.txt"], table, whole.out)
     assert resumed.err.endswith("Records: 3 complete, 0 to review, 1 failed. 2 had been done before.\n")
 
 

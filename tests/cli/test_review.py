@@ -96,4 +96,4 @@ def test_the_csv_keeps_a_place_for_evidence_that_has_no_page(scripted, write):
     paged = Document("It is signed.", metadata={"page_starts": [0]})
     qa = Quoth(scripted("Quote: Pets are fine.\nQuote: It is signed.\nAnswer: yes"))
     review = qa.review(write("a.yaml", "questions: [{id: a, text: 'Is it so?'}]"), ["Pets are fine.", paged])
-    assert next(csv.DictReader(review_lines([review])))["page"] == "| 1"
+    assert next(csv.DictReader("".join(review_lines([review])).splitlines()))["page"] == "| 1"

@@ -101,3 +101,9 @@ def test_a_mention_of_the_family_is_no_part_about_it(text):
 )
 def test_two_columns_have_a_header_only_if_they_are_a_series(text, columns):
     assert structure(text).row_at(len(text) - 1).table.columns == columns
+
+
+def test_a_result_in_words_after_a_page_break_is_no_new_header():
+    text = "Test | Result | Range\nUrea | 5 | 2 - 7\n\nNitrites | Negative | Negative\n\nLiver\nALT | 22 | 7 - 56"
+    [table] = structure(text).tables
+    assert (table.columns, len(table.rows)) == (["Test", "Result", "Range"], 3)

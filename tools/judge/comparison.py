@@ -82,6 +82,7 @@ def _as_stated(inquiry: Inquiry, part: Part, threshold: Threshold) -> Assessment
     reasoning = f'{best.quantity.note} "{best.quantity.words}" {verb} "{threshold.bound.words}".'.strip()
     is_oblique = part.terms and not best.hit.named
     doubt = "The figure's sentence has none of the terms." if is_oblique else _doubt(inquiry, threshold, best, unmet)
+    doubt = doubt or (None if rivals else _passed_over(threshold, best, weighed))
     agreed = Chances(best.agreed, best.agreed, 0)
     shared = Assessment(0, 0, is_contested=bool(rivals), agreed=agreed, reasoning=reasoning, doubt=doubt)
     if best in unmet:
@@ -89,6 +90,18 @@ def _as_stated(inquiry: Inquiry, part: Part, threshold: Threshold) -> Assessment
     if excuse := excused(inquiry, part, best.units[:1]):
         return replace(excuse, doubt="The figure is enough, but one of the checklist's exceptions seems to hold.")
     return replace(shared, yes=best.chance, support=evidence, denials=rivals)
+
+
+def _passed_over(threshold: Threshold, best: Candidate, weighed: Sequence[Candidate]) -> str | None:
+    """A figure in other words trails the labelled one, although both models take it for the same thing."""
+    if threshold.is_length or threshold.bound.is_age:
+        return None
+    for one in weighed:
+        own, is_elsewhere = one.quantity, one.units != best.units and one.chance <= 0.5
+        is_alike = own.unit and own.unit == best.quantity.unit and own.least == own.most
+        if is_elsewhere and is_alike and one.agreed > 0.5 and threshold.is_met(own) != threshold.is_met(best.quantity):
+            return f"The text also gives {own.words}, which may be the same thing."
+    return None
 
 
 def _without_figure(said: Assessment, weighed: Sequence[Candidate], *, has_topic: bool) -> Assessment:
@@ -173,11 +186,15 @@ def _while_in_doubt(inquiry: Inquiry, threshold: Threshold, terms: set[str], fou
         one
         for one in found
         if one not in labelled and threshold.is_met(one.quantity) not in {*outcomes, None}
-        if one.units[0] in near or (one.hit.score >= LEAST_RELATED and not threshold.bound.is_age)
+        if one.units[0] in near or (not threshold.bound.is_age and _is_like(one, first[0]))
     ]
     second = _rated(inquiry, threshold, labelled + rivals)
     is_settled = {threshold.is_met(one.quantity) for one in second if one.chance > 0.5} == outcomes
     return second if is_settled else _rated(inquiry, threshold, found)
+
+
+def _is_like(one: Candidate, best: Candidate) -> bool:
+    return one.hit.score >= LEAST_RELATED or (bool(one.quantity.unit) and one.quantity.unit == best.quantity.unit)
 
 
 def _rated(inquiry: Inquiry, threshold: Threshold, found: Sequence[Candidate]) -> list[Candidate]:

@@ -114,3 +114,18 @@ def test_one_reading_does_not_vouch_for_all(reader):
     note = "She weighed 71 kg today. In March she was 83 kg, and in May 76 kg."
     answer = ask(reader, "Were all her weights under 80 kg?", note)
     assert answer.values == ["no"] or answer.flags
+
+
+LABS = "Phone: 555-0142\nRoom: 12\nPulse: 88\nSodium: 140 mmol/L\nFerritin: 0.3 mg/L\nWeight: 81 kg"
+
+
+def test_a_labelled_figure_spares_the_others_and_micrograms_are_converted(reader):
+    answer = ask(reader, "Is the ferritin above 200 µg/L?", LABS)
+    assert (answer.values, answer.evidence[0].text) == (["yes"], "Ferritin: 0.3 mg/L")
+    assert answer.usage.calls <= 4
+
+
+def test_a_figure_that_could_overturn_the_labelled_one_is_still_weighed(reader):
+    answer = ask(reader, "Is the hemoglobin above 10 g/dL?", f"Hemoglobin: 12 g/dL\n{LABS}\nHgb: 8 g/dL")
+    assert "doubtful" in answer.flags
+    assert "also gives 8 g/dL" in " ".join(answer.warnings)

@@ -67,3 +67,8 @@ def test_a_question_is_reworded_at_every_possible_end_of_its_subject():
 def test_a_list_with_or_and_a_definitions_examples_become_parts(whole, parts):
     brief = Brief(definitions={"conservative care": "Care without surgery, such as physiotherapy or rest."})
     assert [part.text for part in statements(whole, brief)] == [whole, *parts]
+
+
+def test_a_subject_does_not_end_on_a_leading_word_or_inside_a_threshold():
+    assert rewordings("Is the tenant under 18 years of age?") == ["The tenant is under 18 years of age."]
+    assert rewordings("Does the owner of the flat have a key?")[-1] == "The owner of the flat has a key."

@@ -2,7 +2,12 @@
 
 import pytest
 
+from quoth.documents import Span
 from quoth.documents.structure import structure
+from quoth.documents.windows import Passage, entire
+from quoth.tools.findings import Finding
+from quoth.tools.reader import Query
+from quoth.tools.reader.labels import by_meaning
 
 FORM = """TENANT
 Name: Ann Lee
@@ -92,3 +97,10 @@ Item: Splint | Weeks: 1
 )
 def test_neither_a_hint_nor_a_lists_entry_nor_another_labels_value_is_the_answer(reader, question, expected):
     assert reader.invoke({"question": question, "document": ORDER}).values == expected
+
+
+def test_the_label_of_a_blank_field_is_no_sure_answer():
+    query = Query("Which kind of contact is wanted?", [FORM])
+    label = Passage(0, Span(FORM.index("Phone"), FORM.index("Phone") + 5))
+    read = Finding(("Phone",), quoted=(label,), confidence=0.9)
+    assert "doubtful" in by_meaning(query, entire([FORM]), read, lambda: None).flags

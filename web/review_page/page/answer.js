@@ -21,8 +21,11 @@ function origin(answer, state) {
   return notes.filter(Boolean).join(" · ");
 }
 
-function evidence(piece, namesFile) {
-  const place = [namesFile && piece.source, piece.page && `page ${piece.page}`].filter(Boolean).join(", ");
+// A file is named only among several, and without its folder if that tells it from the others.
+function evidence(piece, files) {
+  const nameOf = ({ source }) => source.split(/[/\\]/).at(-1);
+  const name = files.filter((file) => nameOf(file) === nameOf(piece)).length > 1 ? piece.source : nameOf(piece);
+  const place = [files.length > 1 && name, piece.page && `page ${piece.page}`].filter(Boolean).join(", ");
   const label = [make("q", { dir: "auto" }, piece.text), make("span", { className: "small" }, ` ${place}`)];
   return button(label, () => goTo([piece]), "evidence");
 }
@@ -33,7 +36,7 @@ export function card(answer, state, can) {
   const isDoubtful = !isWaiting && Object.hasOwn(state.review.needs_review, answer.id);
   const isSettled = answer.strategy === "person";
   const blocks = state.review.decision && state.blocking.includes(answer.id) && " The decision waits for this.";
-  const pieces = answer.evidence.map((piece) => evidence(piece, state.review.audit.files.length > 1));
+  const pieces = answer.evidence.map((piece) => evidence(piece, state.review.audit.files));
   const isNear = pieces.length > 0 && isOnlyNear(answer) && !answer.flags.includes("conflict");
   const warnings = answer.warnings.filter((warning) => !state.review.warnings.includes(warning) && !warning.startsWith("The text is too long"));
   const tools = [
