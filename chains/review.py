@@ -98,7 +98,10 @@ def decided(
 
 
 def blocking(checklist: Checklist, review: Review, min_confidence: float) -> list[str]:
-    """The keys of `needs_review` on which the decision waits. With no rule, that is all of them."""
+    """The keys of `needs_review` on which the decision waits, and what a person found the record not to say.
+
+    With no rule, that is all of `needs_review`.
+    """
     if not checklist.decision:
         return list(review.needs_review)
     known, conditions = relied_on(review.answers, min_confidence), {item.id: item.when for item in checklist.questions}
@@ -106,7 +109,8 @@ def blocking(checklist: Checklist, review: Review, min_confidence: float) -> lis
     while rules:
         new = {rule.id for rule in open_parts(rules.pop(), known)} - ids
         ids, rules = ids | new, rules + [when for id in new if (when := conditions[id])]
-    return [id for id in review.needs_review if id in ids]
+    settled = (str(answer.id) for answer in review.answers if answer.strategy == PERSON)
+    return [id for id in dict.fromkeys([*review.needs_review, *settled]) if id in ids]
 
 
 def _settled_by_people(checklist: Checklist, found: list[Answer]) -> dict[str, Any]:

@@ -75,7 +75,8 @@ class Asking:
                     if isinstance(state, InputError):
                         self._counts.update(["refused", "failed"])
                         print(f"quoth: {printable(str(state))}", file=sys.stderr)
-                        print(jsonlib.dumps({"row": number, "status": "failed", "error": str(state)}), flush=True)
+                        own = {"row": number, "id": rows.rows[number - 1].fields.get("id")}
+                        print(jsonlib.dumps(own | {"status": "failed", "error": str(state)}), flush=True)
                         yield None
                     else:
                         yield self._noted(Answer.model_validate(stored.get(task)), f"question {number}: ")

@@ -115,7 +115,6 @@ def _done(ray: Any, qa: Quoth, assignment: Assignment, due: list[int]) -> Iterat
 def _connected(address: str) -> Iterator[Any]:
     # Ray reads these as it is imported.
     os.environ.update(RAY_USAGE_STATS_ENABLED="0")
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     if address == LOCAL:
         loopback = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
         os.environ.update(loopback, RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())

@@ -63,6 +63,10 @@ class Records:
     _counts: Counter[str] = field(default_factory=Counter)
     _earlier: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.stored:
+            self.stored.expect(list(map(str, self.paths)))
+
     def spread(self, address: str, flags: Mapping[str, Any]) -> None:
         from quoth.cli import cluster
 

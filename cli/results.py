@@ -20,7 +20,7 @@ from quoth.scratch import Scratch
 from quoth.storage import digest, write_whole
 
 FORMAT = 1
-_MANIFEST, _LOCK = "batch.json", ".lock"
+_MANIFEST, _ASKED, _LOCK = "batch.json", "records.json", ".lock"
 
 
 class Batch(BaseModel):
@@ -62,6 +62,15 @@ class Results:
             (file := self._file(task)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_whole(file, json.dumps(task._asdict() | {"result": result}).encode(), 0o600)
 
+    def expect(self, names: Sequence[str]) -> None:
+        with writing(self.folder):
+            write_whole(self.folder / _ASKED, json.dumps(names).encode(), 0o600)
+
+    def missing(self) -> list[str]:
+        """Of the records that the last command was given."""
+        names = json.loads(file.read_bytes()) if (file := self.folder / _ASKED).exists() else []
+        return [name for name in names if not self._file(Task(name, "")).exists()]
+
     def in_order(self, *, reverse: bool) -> Iterator[tuple[Task, Any]]:
         """By their names. A damaged one is left out."""
         tasks = []
@@ -93,7 +102,7 @@ def opened(
     """Refuses a folder that was begun with another checklist, other settings or other models."""
     if not folder:
         scratch = Scratch(qa.settings.cache_dir) if ray else None
-        yield scratch and Results(scratch.path)
+        yield Results(scratch.path) if scratch else None
         return
     corpus = qa.index.fingerprint() if uses_index else None
     setup = Manifest.made_with(qa, dataset=command, checklist=checklist and checklist.name, corpus=corpus)

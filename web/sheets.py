@@ -68,7 +68,7 @@ def _starts(text: str) -> Iterator[int]:
 def _blocks(layout: Structure) -> Iterator[Block]:
     tables: list[Block] = []
     for row in filter(lambda row: row.cells, layout.rows):
-        is_next = tables and _BETWEEN_ROWS.fullmatch(layout.text, tables[-1].span.end, row.span.start)
+        is_next = bool(tables and _BETWEEN_ROWS.fullmatch(layout.text, tables[-1].span.end, row.span.start))
         # A form's rows differ in their cells, and share no columns.
         is_next = is_next and len(row.cells) == len(tables[-1].rows[0])
         span, rows, head = tables.pop() if is_next else Block(row.span, [])

@@ -13,7 +13,7 @@ from quoth.answers import PERSON, Answer
 from quoth.checklists import Checklist, Item
 from quoth.reviews import UNREAD, Review
 from quoth.web.report import Refused
-from quoth.web.trail import trail, unfinished_note
+from quoth.web.trail import trail, unfinished_note, wordings
 from quoth.wording import doubt, printable
 
 COLUMNS = (
@@ -30,11 +30,30 @@ def audited(reviews: Iterable[Review]) -> str:
     def rows() -> Iterator[list[object]]:
         for review in reviews:
             entries, unfinished = trail(review), unfinished_note(review)
-            for row in _rows(review):
-                changes = (" | ".join(str(one) for one in entries if one.question == id) for id in (row["id"], None))
+            for row in _rows(review if review.answers else Refused(review.record, " ".join(review.warnings))):
+                changes = (
+                    " | ".join(str(one) for one in entries if one.question == id) for id in (row.get("id"), None)
+                )
                 yield [*map(row.get, COLUMNS), unfinished, *changes]
 
     return "".join(_written([*COLUMNS, "unfinished", "changes", "record_changes"], rows()))
+
+
+def audited_table(found: Sequence[tuple[Checklist, Review]]) -> str:
+    """The same with a row for each record and a column for each question."""
+    questions = list(dict.fromkeys(item.text for checklist, _ in found for item in checklist.questions))
+
+    def row(checklist: Checklist, review: Review) -> list[object]:
+        cells = {
+            item.text: cell(one.data if len(one.data) != 1 else one.data[0], replace(item, fields=()))
+            for item, one in zip(checklist.questions, review.answers, strict=True)
+        }
+        doubts = "; ".join(f"{wordings(review)[id]}: {cause}" for id, cause in review.needs_review.items())
+        changes = " | ".join(map(str, trail(review)))
+        return [review.record, review.decision, *map(cells.get, questions), doubts, unfinished_note(review), changes]
+
+    header = ["record", "decision", *questions, "needs_review", "unfinished", "changes"]
+    return "".join(_written(header, (row(*one) for one in found)))
 
 
 def review_lines(reviews: Iterable[Review | Refused]) -> Iterator[str]:
@@ -56,7 +75,7 @@ def record_lines(schema: Checklist, found: Iterable[tuple[Review, Any] | Refused
         if isinstance(one, Refused)
         else [
             one[0].record,
-            *(_cell(one[1][item.id], item) for item in schema.questions),
+            *(cell(one[1][item.id], item) for item in schema.questions),
             "; ".join(f"{id}: {cause}" for id, cause in one[0].needs_review.items()),
         ]
         for one in found
@@ -65,10 +84,10 @@ def record_lines(schema: Checklist, found: Iterable[tuple[Review, Any] | Refused
     return _written(["record", *own, "needs_review"], rows)
 
 
-def _cell(entry: Any, item: Item) -> object:
+def cell(entry: Any, item: Item) -> object:
     """A number in the field's own unit stands bare, so that it can be added up."""
     if isinstance(entry, list):
-        return "; ".join(str(_cell(one, item)) for one in entry)
+        return "; ".join(str(cell(one, item)) for one in entry)
     if not isinstance(entry, dict):
         return entry
     if item.fields:
@@ -78,7 +97,7 @@ def _cell(entry: Any, item: Item) -> object:
                 *(
                     f"{one.id} {own}"
                     for one in item.fields
-                    if (own := _cell(entry[one.id], replace(one, unit=None))) is not None
+                    if (own := cell(entry[one.id], replace(one, unit=None))) is not None
                 ),
             ]
         )

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 def trail(review: Review) -> list[Entry]:
     """The earliest first."""
-    names = {edit.question: edit.before or "" for edit in review.audit.edits} | wordings(review)
+    names = {str(edit.question): edit.before or "" for edit in review.audit.edits} | wordings(review)
     edits = (Entry(edit.time, _edited(edit)) for edit in review.audit.edits)
     changes = (
         Entry(one.time, "; ".join(_corrected(one, names.get(one.question, one.question))), one.question)
@@ -45,9 +45,9 @@ def unfinished_note(review: Review) -> str:
     return f"Unfinished: {count} of {len(review.answers)} questions had not been asked yet." * bool(count)
 
 
-def wordings(review: Review) -> dict[str | None, str]:
+def wordings(review: Review) -> dict[str, str]:
     """What to show for each key of `needs_review`."""
-    return {UNREAD: "Parts that could not be read"} | {str(answer.id): answer.question for answer in review.answers}
+    return {UNREAD: "Parts that could not be read", **{str(answer.id): answer.question for answer in review.answers}}
 
 
 def in_words(rule: str, review: Review) -> str:
@@ -62,6 +62,7 @@ def _edited(edit: Edit) -> str:
 
 def _corrected(change: Correction, question: str) -> Iterator[str]:
     before, after = _outcome(change.before), _outcome(change.after)
+    after = after if change.after.values or change.action == "withdrawn" else "not stated"
     did = "undid the change to" if change.action == "withdrawn" else change.action
     yield f"{change.by or _NOBODY} {did} “{question}”: {after if before == after else f'{before} → {after}'}"
     for verb, own, other in (("added", change.after, change.before), ("removed", change.before, change.after)):

@@ -77,7 +77,9 @@ def site(scripted, write):
 
 @pytest.fixture
 def screen(request):
-    return SCREENS[getattr(request, "param", "desktop")]
+    """Playwright cannot tap in a stock Firefox."""
+    own = SCREENS[getattr(request, "param", "desktop")]
+    return {"viewport": own["viewport"]} if request.config.getoption("firefox") else own
 
 
 @pytest.fixture
@@ -91,7 +93,7 @@ def visit(browser, site, screen):
             page.on("pageerror", lambda error: faults.append(error))
             page.set_default_timeout(15_000)
             if name:
-                page.add_init_script(f"localStorage.setItem('reviewer', {name!r})")
+                page.add_init_script(f"location.host && localStorage.setItem('reviewer', {name!r})")
             page.goto(f"{site.base_url}/#{place}")
             page.press_on = lambda target: target.tap() if "has_touch" in screen else target.click()
             page.button = lambda label, within=page: within.get_by_role("button", name=label, exact=True)

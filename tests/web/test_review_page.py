@@ -11,8 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from quoth.cli.queueing import add_run
 from quoth.config import DEFAULT_JUDGE
 from quoth.documents.examples import load_examples
+from quoth.web.review_page.store import ReviewStore
 
 pytestmark = pytest.mark.usefixtures("small_judge")
 LEASE = "🏠 The lease of Ann Lee.\nNo animals may be kept. The fee is 250 euros."
@@ -95,6 +97,7 @@ def test_a_person_who_finds_nothing_settles_the_answer_and_not_the_decision(star
         ["dogs"],
         "needs_review",
     )
+    assert api.get(path).json()["blocking"] == ["dogs", "pets"]
 
 
 def test_labels_are_exported_with_evidence_in_whole_words(start, run):
@@ -223,9 +226,11 @@ def test_a_corrected_number_is_read_as_data_and_decides_the_rule(client, write):
     rules = "name: lease\nquestions: [{id: fee, text: 'What is the fee?', type: number}]\ndecision: {fee: {gt: 300}}"
     path = added(api := client(None, checklists=[write("lease.yaml", rules)]), "Tenant: Ann Lee\nFee: 250 euros")
     assert settled(api, path)["decision"] == "not_met"
-    assert api.put(f"{path}/answers/fee", json={"values": ["plenty"]}).status_code == 400
+    for misread in ("plenty", "1 500", "9OO", "1,2OO", "1k", "200 or 4 x 90"):
+        assert api.put(f"{path}/answers/fee", json={"values": [misread]}).status_code == 400
     review = api.put(f"{path}/answers/fee", json={"values": ["1.250,00 EUR"]}).json()["review"]
     assert (review["answers"][0]["data"], review["decision"]) == ([{"value": 1250, "unit": "EUR"}], "met")
+    assert review["answers"][0]["reasoning"] == "read as 1250 EUR"
 
 
 @pytest.mark.usefixtures("unchecked")
@@ -279,3 +284,35 @@ def test_a_reworded_question_does_not_inherit_what_was_said_of_the_old_one(start
     api.delete(f"{path}/questions/question 2")
     state = api.post(f"{path}/questions", json={"question": "Who pays?"}).json()
     assert (state["added"], "corrected “Who pays?”" in state["trail"][1][1]) == (["question 3"], True)
+
+
+def test_a_runs_missing_and_changed_records_show_as_such_in_the_queue(client, run, write):
+    def queue():
+        run("extract", "born.yaml", "a.txt", "b.txt", "c.pdf", "--each", "--out", "run")
+        add_run(ReviewStore(Path("book.db")), Path("run"))
+        return {one["name"]: one for one in api.get("/v1/records").json()}
+
+    write("born.yaml", 'questions:\n  - {id: born, text: "What is the date of birth?", type: date}\n')
+    write("c.pdf", "broken")
+    api, text = client(), "Name: Ann\nDate of birth: {} May 1990\nWard: 4"
+    for name in ("a.txt", "b.txt"):
+        write(name, text.format(1))
+    first = queue()
+    assert {name: one["state"] for name, one in first.items()} == {
+        "c.pdf": "to_check",
+        "a.txt": "done",
+        "b.txt": "done",
+    }
+    assert all(api.get(f"/v1/records/{first['c.pdf']['id']}{part}").is_success for part in ("", "/sheets", "/report"))
+    assert "no result" in api.get("/v1/queue/report").text
+    api.put(f"/v1/records/{first['a.txt']['id']}/answers/born", json={"values": ["9 May 1990"]}, params={"by": "Ida"})
+    for name in ("a.txt", "b.txt"):
+        write(name, text.format(2))
+    assert len(queue()) == 4
+    rows = csv.DictReader(api.get("/v1/queue/table").text.lstrip("\ufeff").splitlines())
+    assert {row["record"]: (row["What is the date of birth?"], "Ida" in row["changes"]) for row in rows} == {
+        "a.txt": ("1990-05-02", False),
+        "a.txt (outdated: its files have changed)": ("1990-05-09", True),
+        "b.txt": ("1990-05-02", False),
+        "c.pdf": ("", False),
+    }

@@ -121,7 +121,7 @@ def test_a_pdf_is_reviewed_corrected_reloaded_exported_and_learned_from(page, br
 
 def test_markup_stays_text_and_the_keyboard_is_enough(page):
     page.set_input_files("#files", {"name": "<u>a.txt", "mimeType": "text/plain", "buffer": MARKUP.encode()})
-    page.get_by_label("Or a question").fill("Who signed the <i>lease</i>?")
+    page.get_by_label("A question of your own").fill("Who signed the <i>lease</i>?")
     page.keyboard.press("Enter")
     expect(page.locator(".value")).to_contain_text("Ann Lee")
     expect(page.locator("#record .text")).to_have_text(MARKUP)

@@ -19,6 +19,8 @@ def rename(stored: StoredReview, name: str, by: str | None) -> None:
 
 
 def add_question(stored: StoredReview, qa: Quoth, text: str, by: str | None) -> None:
+    if not stored.audit.files:
+        raise InputError("this record was not read, so nothing can be asked of it.")
     if len(stored.added) >= MAX_QUESTIONS:
         raise InputError(f"a record takes at most {MAX_QUESTIONS} typed questions.")
     stored.typed.append(new := typed(stored, qa, text))

@@ -17,6 +17,8 @@ def documents_of(store: ReviewStore, id: str) -> list[Document]:
     if documents := store.documents(id):
         return documents
     stored = store.get(id)
+    if not stored.audit.files:
+        return []
     record = Record.of([Path(stored.folder or "", file.source) for file in stored.audit.files])
     _require_unchanged(stored, record)
     originals = originals_of(record.documents)

@@ -27,11 +27,19 @@ def totals(worker: Worker, picked: Wanted) -> Totals:
 
 
 @router.get("/queue/report", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-def table(worker: Worker, picked: Wanted) -> Response:
+def answers(worker: Worker, picked: Wanted) -> Response:
     """A row for each answer of every record that is picked, whatever the `limit`."""
     reviews = [stored.review() for stored in worker.queue().every(picked)]
     name = _saved("queue", "csv", is_unfinished=any(review.waiting for review in reviews))
     return Response(spreadsheet.audited(reviews), headers=name, media_type="text/csv")
+
+
+@router.get("/queue/table", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+def table(worker: Worker, picked: Wanted) -> Response:
+    """The same with a row for each record."""
+    found = [(stored.checklist, stored.review()) for stored in worker.queue().every(picked)]
+    name = _saved("table", "csv", is_unfinished=any(review.waiting for _, review in found))
+    return Response(spreadsheet.audited_table(found), headers=name, media_type="text/csv")
 
 
 @router.get("/records/{id}/report", responses={200: {"content": {"text/html": {}, "text/csv": {}}}})

@@ -17,6 +17,9 @@ from quoth.web.review_page.stored_review import NotFoundError, StoredReview
 
 # By the number of their document.
 Originals = Mapping[int, Original]
+# In the id of a run's record, it parts the record from the version of its files.
+VERSION = "-"
+_OUTDATED = " (outdated: its files have changed)"
 _DOCUMENTS = TypeAdapter(list[tuple[str, dict[str, Any]]])
 _OWN = "WITH own AS (SELECT * FROM summaries WHERE :filter IS NULL OR filter = :filter)"
 
@@ -37,12 +40,20 @@ class ReviewStore:
             _keep(db, stored.id, documents, originals or {})
 
     def add_new(self, reviews: Iterable[StoredReview]) -> int:
-        """Without their text. One that is there already stays as people left it. Gives how many were new."""
+        """Without their text. One that is there already stays as people left it. Gives how many were new.
+
+        An earlier version gives way, unless people have worked on it. Then its name says that it is outdated.
+        """
         with self._transaction("IMMEDIATE", creates=True) as db:
-            known, count = {id for (id,) in db.execute("SELECT id FROM records")}, 0
-            for stored in (stored for stored in reviews if stored.id not in known):
-                stored.filter, count = self.filter, count + 1
-                tables.write(db, stored)
+            count = 0
+            for stored in reviews:
+                pattern = f"{stored.id.partition(VERSION)[0]}{VERSION}*"
+                ids = [id for (id,) in db.execute("SELECT id FROM records WHERE id GLOB ?", (pattern,))]
+                if stored.id not in ids:
+                    for id in ids:
+                        _outdate(db, tables.read(db, id))
+                    stored.filter, count = self.filter, count + 1
+                    tables.write(db, stored)
         return count
 
     def add_text(self, id: str, documents: Sequence[Document], originals: Originals) -> None:
@@ -133,6 +144,14 @@ class ReviewStore:
                 db.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
             raise UnavailableError(f"{self.file}: cannot be used for corrections ({cause_of(error)}).") from error
+
+
+def _outdate(db: sqlite3.Connection, stored: StoredReview) -> None:
+    if stored.audit.corrections or stored.audit.edits:
+        stored.name = stored.name.removesuffix(_OUTDATED) + _OUTDATED
+        tables.write(db, stored)
+    else:
+        db.execute("DELETE FROM records WHERE id = ?", (stored.id,))
 
 
 def _keep(db: sqlite3.Connection, id: str, documents: Sequence[Document], originals: Originals) -> None:

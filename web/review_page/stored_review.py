@@ -1,5 +1,6 @@
 """A record under review: what the models and people have said of it, and the Review that follows from that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -15,6 +16,7 @@ from quoth.documents import Span
 from quoth.errors import InputError
 from quoth.reviews import Audit, Correction, Review
 from quoth.tools.quantities.values import Conventions, value_at
+from quoth.web.spreadsheet import cell
 from quoth.wording import outcome
 
 # How a typed question's id begins. No id of a checklist has a space.
@@ -104,29 +106,40 @@ class StoredReview(BaseModel):
             return own
         is_same = (own.status, own.values) == (change.after.status, change.after.values)
         was = "" if is_same or own.status == "failed" else f"; {own.strategy} had said {outcome(own)}"
+        data = own.data if is_same else data_of(item, change.after.values)
         return Answer(
             **dict(change.after),
             question=item.text,
             id=item.id,
             type=item.type,
-            data=own.data if is_same else data_of(item, change.after.values),
+            data=data,
             reason=None if change.after.values else "absent",
             coverage=own.coverage,
-            reasoning=own.reasoning if is_same else None,
+            reasoning=own.reasoning if is_same else _as_read(data, item),
             strategy=PERSON,
             route_reason=f"{'accepted' if is_same else 'corrected'} by {change.by or 'a person'}{was}",
         )
 
 
 def data_of(item: Item, values: Sequence[str]) -> list[Any]:
-    """Of what a person wrote. Empty if it cannot be read without doubt."""
-    kind = next((one for one in VALUE_TYPES if one == item.type), None)
-    found = (
-        [value_at(kind, words, Span(0, len(words)), Conventions.of(values), item.unit) for words in values]
-        if kind
-        else []
-    )
-    return [one.data for one in found if one and not one.doubt]
+    """Of what a person wrote. Empty if it cannot be read whole and without doubt, as "1 500" and "9OO" cannot."""
+    data = []
+    for words in values if (kind := next((one for one in VALUE_TYPES if one == item.type), None)) else ():
+        found = kind and value_at(kind, words, Span(0, len(words)), Conventions.of(values), item.unit)
+        if (
+            found
+            and not found.doubt
+            and not re.search(r"\d|\0\w", f"{words[: found.span.start]}\0{words[found.span.end :]}")
+        ):
+            data.append(found.data)
+    return data
+
+
+def _as_read(data: Sequence[Any], item: Item) -> str | None:
+    """So that a person sees what the rule makes of their figure."""
+    if not data or item.type not in ("number", "date", "duration"):
+        return None
+    return f"read as {cell(data[0], replace(item, unit=None))}"
 
 
 def failed(item: Item, error: str) -> Answer:

@@ -56,6 +56,7 @@ export function card(answer, state, can) {
       make("strong", { className: "value", dir: "auto" }, isWaiting ? "…" : outcome(answer)),
     ),
     isDoubtful && make("p", { className: "doubt" }, `Needs review: ${state.causes[answer.id]}.`, blocks),
+    !isDoubtful && blocks && isSettled && make("p", { className: "doubt" }, "There can be no decision without this."),
     answer.error && !state.waiting.includes(answer.id) && make("p", { className: "error" }, answer.error),
     isNear && make("p", { className: "small" }, answer.values.length ? "This rests on the record’s silence. " : "", "The nearest passages:"),
     pieces.slice(0, SHOWN),

@@ -1,5 +1,6 @@
 // The list of answers, and the one that is being corrected.
 import { card, isOnlyNear } from "./answer.js";
+import { reviewer } from "./api.js";
 import { editor } from "./editor.js";
 import { byId, make } from "./elements.js";
 import { askFor, handled, say } from "./messages.js";
@@ -37,7 +38,7 @@ export function showAnswers() {
 
 function drop(id, item) {
   if (item.contains(editing ?? null)) {
-    say("The question that you were answering has been changed or removed.");
+    say(`Someone has changed or removed the question that you were answering. You had entered: ${editing.entered()}`);
     editing = undefined;
   }
   if (item.contains(document.activeElement)) byId("another").focus();
@@ -55,13 +56,19 @@ function showAnswer(answer) {
   const look = JSON.stringify([answer, seen, needsPerson(answer), state.causes[answer.id], state.blocking.includes(answer.id)]);
   if (item.look === look) return;
   const hadFocus = item.firstChild.contains(document.activeElement);
+  const last = state.review.audit.corrections.findLast(({ question }) => question === answer.id);
+  const loss = answer.strategy === "person" ? ` The answer by ${last.by ?? "a person"} will then be only in the audit.` : "";
+  const mayUndo = () => last.by === reviewer() || confirm(`Undo the answer by ${last.by ?? "another person"}?`);
   const reword = (question) => change("PUT", questionPath(answer), { question });
   const can = {
     accept: handled(() => change("PUT", answerPath(answer), { values: answer.values }, { seen })),
     correct: () => edit(item),
-    undo: handled(() => change("DELETE", answerPath(answer), undefined, { seen })),
-    reword: () => askFor("The question, which is then asked afresh", { value: answer.question, maxLength: 2000 }, reword),
-    remove: handled(() => confirm("Remove this question and its answer?") && change("DELETE", questionPath(answer))),
+    undo: handled(() => mayUndo() && change("DELETE", answerPath(answer), undefined, { seen })),
+    reword: async () => {
+      await askFor(`The question, which is then asked afresh.${loss}`, { value: answer.question, maxLength: 2000 }, reword);
+      if (!item.isConnected) list.lastElementChild?.focus();
+    },
+    remove: handled(() => confirm(`Remove this question?${loss}`) && change("DELETE", questionPath(answer))),
   };
   Object.assign(item, { look, answer }).firstChild.replaceWith(card(answer, state, can));
   if (hadFocus) item.focus({ preventScroll: true });
@@ -136,7 +143,7 @@ function edit(item) {
   if (showsOriginal()) setView(false);
   getSelection().empty();
   (editing.querySelector(":checked") ?? editing.querySelector("input")).focus();
-  editing.scrollIntoView({ block: "nearest" });
+  item.scrollIntoView({ block: "nearest" });
 }
 
 // A finger or the keyboard gives no sign that its selection is finished.

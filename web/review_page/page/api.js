@@ -47,20 +47,22 @@ export async function download(path) {
   return name;
 }
 
+export const reviewer = () => localStorage.getItem("reviewer");
+
 function showReviewer() {
-  byId("reviewer").textContent = `Reviewer: ${localStorage.getItem("reviewer") ?? "not named"}`;
+  byId("reviewer").textContent = `Reviewer: ${reviewer() ?? "not named"}`;
 }
 
 const askForName = () =>
-  askFor("Your name, for the audit", { value: localStorage.getItem("reviewer") ?? "", maxLength: 100, pattern: ".*\\S.*" }, (name) => {
+  askFor("Your name, for the audit", { value: reviewer() ?? "", maxLength: 100, pattern: ".*\\S.*" }, (name) => {
     localStorage.setItem("reviewer", name);
     showReviewer();
   });
 
 // The address of a change, with the name of the person who makes it.
 export async function signed(path, query = {}) {
-  if (!localStorage.getItem("reviewer") && !(await askForName())) throw new Error("Nothing was saved, since a change needs your name.");
-  return `${path}?${new URLSearchParams({ ...query, by: localStorage.getItem("reviewer") })}`;
+  if (!reviewer() && !(await askForName())) throw new Error("Nothing was saved, since a change needs your name.");
+  return `${path}?${new URLSearchParams({ ...query, by: reviewer() })}`;
 }
 
 byId("reviewer").onclick = askForName;

@@ -36,7 +36,7 @@ export function editor(answer, choices, save, cancel) {
 
   // A selection replaces the spans, and the earlier selections, that it overlaps.
   function addSelected() {
-    const pieces = selected();
+    const pieces = form.inert ? [] : selected();
     const stays = (mark) => (!isSpans && earlier.includes(mark)) || !pieces.some((piece) => overlap(mark, piece));
     if (pieces.length) show([...marks.filter(stays), ...pieces]);
   }
@@ -60,11 +60,15 @@ export function editor(answer, choices, save, cancel) {
     make("p", { className: "tools" }, make("button", { className: "main" }, "Save"), button("Cancel", cancel)),
   );
   form.oninput = () => show([...marks]);
-  form.onsubmit = handled(() => {
+  form.onsubmit = handled(async () => {
     addTyped();
     const evidence = standing().map(({ document, start, text }) => ({ document, start, text }));
-    return save({ values: value() ? [value()] : [], evidence, replaces_evidence: true });
+    const [verdict, focused] = [{ values: value() ? [value()] : [], evidence, replaces_evidence: true }, document.activeElement];
+    // What was entered while it is being saved would be lost.
+    form.inert = true;
+    await save(verdict).finally(() => ((form.inert = false), form.isConnected && focused.focus()));
   });
   show(marks);
-  return Object.assign(form, { addSelected });
+  const entered = () => [value(), ...standing().map(({ text }) => `“${text}”`), typed.value].filter(Boolean).join(", ");
+  return Object.assign(form, { addSelected, entered });
 }

@@ -10,7 +10,8 @@ export function showHeader({ review, waiting, running, blocking, trail }) {
   const total = review.answers.length;
   const open = review.answers.filter(({ id }) => Object.hasOwn(review.needs_review, id)).length;
   const decision = running ? "" : review.decision ?? "";
-  const blocked = decision === "needs_review" ? ` The decision waits for ${blocking.length}.` : "";
+  const due = blocking.filter((id) => Object.hasOwn(review.needs_review, id)).length;
+  const blocked = decision !== "needs_review" ? "" : due ? ` The decision waits for ${due}.` : " The record lacks what the decision needs.";
   const count = running ? `Answered ${total - waiting.length} of ${total}.` : `To check: ${open} of ${total}.${blocked}`;
   document.title = `${review.record} · Quoth`;
   byId("kind").textContent = review.checklist;

@@ -33,9 +33,10 @@ function columnsOf(records) {
 }
 
 function blockers(record) {
-  if (record.state !== "to_check") return "";
-  const links = Object.entries(record.blocking).map(([id, question]) => make("li", {}, linkTo(record, id, question)));
-  return links.length ? make("ul", {}, links) : `Nothing; ${record.to_check} to check`;
+  if (!["to_check", "done"].includes(record.state)) return "";
+  const isSilent = (id) => record.answers.some((one) => one.id === id && one.is_settled && !one.values.length);
+  const links = Object.entries(record.blocking).map(([id, question]) => make("li", {}, linkTo(record, id, question), isSilent(id) && " (not in the record)"));
+  return links.length ? make("ul", {}, links) : record.to_check > 0 && `Nothing; ${record.to_check} to check`;
 }
 
 function cellOf(record, question) {
@@ -119,6 +120,6 @@ byId("later").onclick = handled(() => turnTo(offset + AT_A_TIME));
 byId("first").onclick = handled(() => nextRecord());
 byId("labels").onclick = handled(() => download("labels"));
 byId("table").onclick = handled(async () => {
-  const name = await download(`queue/report?${query()}`);
+  const name = await download(`queue/${byId("as-table").checked ? "table" : "report"}?${query()}`);
   if (name.startsWith("unfinished")) say("Some records are not finished, and the file says so.", "news");
 });

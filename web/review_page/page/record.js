@@ -87,7 +87,8 @@ export function highlight(name, pieces) {
 }
 
 function scrollTo(target, share) {
-  pane.scrollTop += target.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight * share;
+  const [own, outer] = [target.getBoundingClientRect(), pane.getBoundingClientRect()];
+  pane.scrollBy(own.left - outer.left - pane.clientWidth / 4, own.top - outer.top - pane.clientHeight * share);
 }
 
 export async function goTo(pieces) {
@@ -121,3 +122,4 @@ export function selected() {
 
 byId("original").onclick = () => setView(true);
 byId("as-text").onclick = () => setView(false);
+byId("zoom").onclick = ({ target }) => ((target.ariaPressed = pane.classList.toggle("zoomed")), setView(true), goTo(marked.current ?? []));

@@ -59,7 +59,7 @@ async function storeEach() {
   const all = [...items];
   for (const [done, item] of all.entries()) {
     byId("reading").textContent = `Reading ${done + 1} of ${all.length}.`;
-    await store([item]).catch((error) => (item.fault = error.message));
+    await store([item]).catch((error) => (item.fault = error.message.replace(`${item.name}: `, "")));
   }
   show(items);
   if (items.length) throw new Error("Those that are still listed were not added.");
@@ -72,6 +72,7 @@ byId("new").onsubmit = handled(async () => {
   try {
     if (items.length > 1 && byId("apart").checked) await storeEach();
     else location.hash = await store(items);
+    byId("question").value = "";
   } finally {
     byId("reading").textContent = "";
   }
