@@ -44,7 +44,9 @@ CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 Result = namedtuple("Result", "status out err")
 Raw = namedtuple("Raw", "status content headers", defaults=[None])
 # A worker takes the next file when it has finished one. These go first, so that none is left to run alone at the end.
-SLOWEST = "real_chat_model served learn collection judge interruptions manual verdicts conversion install".split()
+SLOWEST = (
+    "real_chat_model install served learn collection judge interruptions manual verdicts page ray conversion".split()
+)
 
 
 def pytest_addoption(parser):

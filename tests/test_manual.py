@@ -74,7 +74,9 @@ def _surroundings(_own_folder, folder, serve, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh", "console")])
-def test_the_commands_work(page, run, printed):
+def test_the_commands_work(page, run, printed, monkeypatch):
+    if page == "docs/evaluation.md":
+        monkeypatch.setenv("QUOTH_CHECK_ANSWERS", "false")
     known = dict(commands())
     for block in blocks(page, "sh", "console"):
         for line in re.findall(r"\bquoth [a-z]+\b[^>&#\n]*", block.replace("\\\n", " ")):

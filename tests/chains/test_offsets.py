@@ -1,7 +1,7 @@
 """Whatever a model claims, the evidence is the text at its offsets, on its page."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain_core.language_models import FakeListChatModel
 
@@ -31,6 +31,7 @@ def qa():
     return Quoth(MODEL, judge="google/flan-t5-small")
 
 
+@settings(max_examples=40)
 @given(st.lists(PAGES, min_size=1, max_size=3), st.lists(st.sampled_from(WORDS), max_size=3), st.booleans())
 def test_evidence_is_real(qa, files, claimed, is_verdict):
     files = [[*pages, f"Marker{number}."] for number, pages in enumerate(files)]

@@ -67,7 +67,7 @@ def test_what_is_missing_is_named(llm, message):
 
 def test_a_missing_package_is_named_with_the_remedy(monkeypatch):
     monkeypatch.setitem(sys.modules, "langchain_ollama", None)
-    with pytest.raises(QuothError, match="pip install langchain-ollama"):
+    with pytest.raises(QuothError, match="needs the extra `ollama`"):
         Quoth("ollama:m")
 
 
