@@ -18,13 +18,17 @@ from pathlib import Path
 from statistics import median
 
 import pypdfium2
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 from processes import QUOTH
 from pypdfium2 import raw
 
-from quoth import Quoth
+from quoth import Answer, Settings
+from quoth.chains.job import evidence_of
+from quoth.chains.request import Request
+from quoth.chains.review import audit_of
 from quoth.checklists.files import parse_checklist
-from quoth.documents import Record
+from quoth.documents import Record, Span
+from quoth.documents.windows import Passage
 from quoth.web.review_page.files import originals_of
 from quoth.web.review_page.store import ReviewStore
 from quoth.web.review_page.stored_review import StoredReview
@@ -51,10 +55,16 @@ def pdf(pages: int) -> bytes:
 
 
 def fill(file: Path, records: int, pages: int) -> None:
+    """The answers are made up, since no model is timed."""
     Path("record.pdf").write_bytes(pdf(pages))
-    review = Quoth().review(CHECKLIST, record := Record.of(Path("record.pdf")))
-    answers = {str(answer.id): answer for answer in review.answers}
-    shared = {"min_confidence": 0.6, "unread": [], "answers": answers, "audit": review.audit}
+    record, answers = Record.of(Path("record.pdf")), {}
+    for number, item in enumerate(CHECKLIST.questions):
+        start = record.documents[0].page_content.index(value := f"X{number}Y")
+        piece = evidence_of(Request(item.text, record.documents), Passage(0, Span(start, start + 3)), "quoted")
+        said = {"status": "answered", "values": [value], "evidence": [piece], "strategy": "reader"}
+        answers[item.id] = Answer(question=item.text, id=item.id, type="text", confidence=number / 9, **said)
+    audit = audit_of(CHECKLIST, record, Settings(), "")
+    shared = {"min_confidence": 0.6, "unread": [], "answers": answers, "audit": audit}
     first, *others = (
         StoredReview(id=f"r{n}", name=f"Record {n}", checklist_text=CHECKLIST.text, **shared) for n in range(records)
     )
@@ -66,10 +76,19 @@ def opened(browser: Browser, address: str, sign: str) -> float:
     with browser.new_context() as context:
         page, began = context.new_page(), time.perf_counter()
         page.goto(address)
-        page.wait_for_function("(sign) => document.querySelector(sign)", arg=sign)
-        taken = time.perf_counter() - began
-        expect(page.locator(sign).first).to_be_attached()
-    return taken
+        while not page.evaluate("(sign) => Boolean(document.querySelector(sign))", sign):
+            assert time.perf_counter() - began < 20
+            time.sleep(0.01)
+        return time.perf_counter() - began
+
+
+def timed(browser: Browser, url: str, size: int) -> dict[tuple[str, int], tuple[float, float]]:
+    opened(browser, url, "#records a")
+    found = {}
+    for kind, place, sign in (("queue", "", "#records a"), ("PDF", "#r0/q0", ".picture:has(.current) img")):
+        first, *later = (opened(browser, url + place, sign) for _ in range(6))
+        found[kind, size] = first, median(later)
+    return found
 
 
 def main() -> None:
@@ -78,13 +97,14 @@ def main() -> None:
         for records, pages in ((100, 50), (1000, 500)):
             fill(file := Path(f"{records}.db"), records, pages)
             command = [QUOTH, "serve", "--port", "0", "--corrections", str(file)]
-            with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-                url = next(said[1] for line in server.stderr if (said := re.match(r"Review page: (\S+)", line)))
-                opened(browser, url, "#records a")
-                for kind, place, sign in (("queue", "", "#records a"), ("PDF", "#r0/q0", ".picture:has(.current) img")):
-                    first, *later = (opened(browser, url + place, sign) for _ in range(6))
-                    found[kind, records] = first, median(later)
-                server.kill()
+            with Path("log").open("w") as log, subprocess.Popen(command, stderr=log) as server:
+                while not (said := re.search(r"Review page: (\S+)\n", Path("log").read_text())):
+                    assert server.poll() is None
+                    time.sleep(0.2)
+                try:
+                    found |= timed(browser, said[1], records)
+                finally:
+                    server.kill()
         for kind in ("queue", "PDF"):
             for when, small, large in zip(("first", "later"), found[kind, 100], found[kind, 1000], strict=True):
                 print(f"{kind}, {when}: {large:.2f} s against {small:.2f} s, {large / small:.2f} times")
