@@ -45,8 +45,8 @@ def pdf(pages: int) -> bytes:
             f"On day {number * 40 + n} the ward was quiet, and nothing else was noted by anyone." for n in range(40)
         ]
         for row, line in enumerate(lines + [f"Code {n}: X{n}Y" for n in range(10)] * (number == pages - 1)):
-            text = raw.FPDFPageObj_NewTextObj(made, b"Helvetica", 10)
-            raw.FPDFText_SetText(text, ctypes.cast(f"{line}\0".encode("utf-16-le"), raw.FPDF_WIDESTRING))
+            text, encoded = raw.FPDFPageObj_NewTextObj(made, b"Helvetica", 10), f"{line}\0".encode("utf-16-le")
+            raw.FPDFText_SetText(text, ctypes.cast(encoded, raw.FPDF_WIDESTRING))
             raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 60, 740 - 13 * row)
             raw.FPDFPage_InsertObject(page, text)
         page.gen_content()
