@@ -1,7 +1,7 @@
 """What a record says of a statement: sentence by sentence, and then as a passage, by both models."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _SENTENCES, _PART_SENTENCES, _WINDOWS_OPENED = 5, 3, 3
 # For the search's scores.
 LEAST_RELATED, _POINTED = 0.3, 0.6
 # For the models' chances, which lie above `_PLAIN` for a sentence that says the thing outright.
-_POSSIBLE, _PLAIN = 0.2, 0.9
+_NOISE, _POSSIBLE, _PLAIN = 0.05, 0.2, 0.9
 
 
 class Scored(NamedTuple):
@@ -47,8 +47,7 @@ def assess(inquiry: Inquiry, part: Part, *, is_main: bool) -> Assessment:
     if whole and whole.silent < _POSSIBLE and min(one.chances.silent for one in scored) > 0.5:
         # The record settles it, by a sentence that the search did not put first.
         scored = _scored(inquiry, part, 3 * count, 0)
-    support, denials = sorted(scored, key=lambda one: -one.yes), sorted(scored, key=lambda one: -one.no)
-    pro, con = support[0], denials[0]
+    pro, con = max(scored, key=lambda one: one.yes), max(scored, key=lambda one: one.no)
     opposed, opposite = _opposite(inquiry, scored) if is_main else (0, 0)
     first = second = SILENT
     if is_main or pro.yes > _POSSIBLE:
@@ -68,11 +67,11 @@ def assess(inquiry: Inquiry, part: Part, *, is_main: bool) -> Assessment:
         denial = inquiry.calibrator.chance("no", denying | setting | {"opposite": max(log_odds(opposite), 0)})
     else:
         yes, denial = inquiry.calibrator.chance("part", supporting), con.no
-    against = [one.hit.unit for one in denials if one is con or one.no > 0.5]
+    against = _evidence(scored, lambda one: one.no)
     found = Assessment(
         yes,
         denial,
-        [one.hit.unit for one in support if one is pro or one.yes > 0.5],
+        _evidence(scored, lambda one: one.yes),
         [opposed, *against] if opposite > max(_PLAIN, con.no) else against,
         [one.hit.unit for one in scored],
         is_denied=max(con.no, opposite) > _PLAIN,
@@ -80,6 +79,12 @@ def assess(inquiry: Inquiry, part: Part, *, is_main: bool) -> Assessment:
         agreed=Chances(*map(min, first, second)),
     )
     return (excused(inquiry, part, found.support) if yes > 0.4 else None) or found
+
+
+def _evidence(scored: Sequence[Scored], chance: Callable[[Scored], float]) -> list[int]:
+    """Where only a passage tells, the sentences' own chances are noise, and the search's order stands."""
+    best, *others = sorted(scored, key=lambda one: -max(chance(one), _NOISE))
+    return [best.hit.unit, *(one.hit.unit for one in others if chance(one) > 0.5)]
 
 
 def excused(inquiry: Inquiry, part: Part, support: Sequence[int]) -> Assessment | None:

@@ -105,7 +105,12 @@ def test_the_example_record_meets_the_spine_checklist(reader, root):
     done = reader.review("spine-imaging", [root / "examples/back_pain.txt"])
     assert [answer.values[0] for answer in done.answers] == ["no", "no", "yes", "yes", "yes", "no"]
     assert (done.decision, done.audit.model) == ("met", f"{DEFAULT_VERIFIER} + {DEFAULT_JUDGE}")
-    assert done.answers[3].evidence[0].text == "She attended physical therapy from January 20 to March 12."
+    assert [" ".join(answer.evidence[0].text.split()) for answer in done.answers[1:]] == [
+        "She has no contraindication to MRI.",
+        *["She attended physical therapy from January 20 to March 12."] * 2,
+        "She was examined again today.",
+        "The pain is no better than in January.",
+    ]
     assert "51 days" in done.answers[3].reasoning
 
 
