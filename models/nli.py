@@ -19,6 +19,8 @@ from quoth.models.t5 import usable_cores
 from quoth.onnx_runtime import onnx_runtime
 
 _LABELS = ("entailment", "contradiction", "neutral")
+_PRODUCT = """<ir_version: 10, opset_import: ["": 20]>
+largest (uint8[16, 64] rows) => (int32[16, 64] sums) { sums = MatMulInteger(rows, matrix) }"""
 
 
 def load_nli(settings: Settings, name: str) -> "NLI":
@@ -29,6 +31,19 @@ def load_nli(settings: Settings, name: str) -> "NLI":
 def _shared(folder: Path, threads: int) -> "Lazy[NLI]":
     """Every Quoth of a process uses one copy of the weights."""
     return Lazy(lambda: NLI(folder, threads))
+
+
+def overflows() -> bool:
+    """ONNX Runtime's fast int8 sums do on an x86 processor that lacks VNNI."""
+    import onnx
+
+    graph = onnx.parser.parse_model(_PRODUCT)
+    graph.graph.initializer.append(onnx.numpy_helper.from_array(np.full((64, 64), 127, np.int8), "matrix"))
+    runtime = onnx_runtime()
+    (options := runtime.SessionOptions()).intra_op_num_threads = 1
+    session = runtime.InferenceSession(graph.SerializeToString(), options, ["CPUExecutionProvider"])
+    [sums] = session.run(None, {"rows": np.full((16, 64), 255, np.uint8)})
+    return bool((sums != 64 * 127 * 255).any())
 
 
 class NLI:
@@ -50,8 +65,8 @@ class NLI:
         options.intra_op_num_threads = 1
         # An arena would keep the memory of the longest input for good.
         options.enable_cpu_mem_arena = False
-        # Without it, int8 sums overflow on processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # The safe products give the same results in half as much time again, even where they are not needed.
+        options.add_session_config_entry("session.x64quantprecision", "1" if overflows() else "0")
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
     def size(self, text: str) -> int:

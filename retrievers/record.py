@@ -6,7 +6,7 @@ import threading
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +22,7 @@ from quoth.documents.windows import Passage
 from quoth.errors import ConfigError
 from quoth.progress import counted
 from quoth.retrievers.bm25 import BM25
+from quoth.retrievers.screening import Screen
 from quoth.retrievers.terms import query_terms, terms
 
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
 _WORDS_WEIGHT, _TERMS_WEIGHT = 0.15, 0.3
 _HEADING, _HEADING_PENALTY = re.compile(r"(?:[^\s:?☐☒☑\[(]+ ){0,5}[^\s:?☐☒☑\[(]*[^\W\d]:?|\S+"), 0.15
 _NEAR_COPY = 0.93
-_SHORT_RECORD = 200
+_SHORT_RECORD, _SAMPLE = 200, 400
+# In sentences. Of a shorter record, a checklist's questions together would pick most anyway.
+_WORTH_SCREENING, _LIKELIEST = 10_000, 1000
 _CHUNK, _BLOCK, _LONGEST_LIST = 4000, 1000, 15
 _ITEM, _GOES_ON = re.compile(BULLET), re.compile(r"[;,](?: and| or)?$")
 _FORM_ANSWER = re.compile(r"[☐☑☒□■_]|[\[(][ xX]?[\])]|(?i:yes|no|y|n|none|n/a)\b(?:$|[.,;]|\s+[-–(☐☒\[])")
@@ -65,7 +68,8 @@ class RecordIndex:
         # A heading is close to any query on its subject, and says nothing.
         self._penalties = np.array([_HEADING_PENALTY * bool(_HEADING.fullmatch(text)) for text in self._distinct])
         self._vectors: dict[int, Vectors] = {}
-        self._encoding = threading.Lock()
+        self._screen: Screen | None = None
+        self._encoding, self._is_thorough = threading.Lock(), settings.thorough
 
     def search(
         self, query: str, wanted: Sequence[str] = (), allowed: Callable[[int], bool] = lambda unit: True
@@ -75,15 +79,19 @@ class RecordIndex:
         scores *= _WORDS_WEIGHT / (scores.max() or 1)
         named, rarity = self._named(wanted)
         scores += _TERMS_WEIGHT * rarity - self._penalties
+        ranked = np.zeros(len(scores), dtype=bool)
         if encoder := self._encoder():
-            candidates = np.argsort(-scores, kind="stable")[: self._candidates].tolist()
-            scores[candidates] += _likeness(self._encoded(candidates, encoder), encoder.encode([query, *wanted]))
+            asked = _asked(encoder.encode([query, *wanted]))
+            rows = self._likeliest(asked, scores, allowed, encoder)
+            scores[rows] += self._likeness(rows, asked, encoder)
+            ranked[rows] = True
         given: dict[tuple[str, ...], list[Vectors]] = defaultdict(list)
         postponed = []
-        for row in np.argsort(-scores, kind="stable").tolist():
+        for row in np.lexsort((-scores, ~ranked)).tolist():
             if (unit := next(filter(allowed, self._copies[row]), None)) is None:
                 continue
-            hit, vector = Hit(unit, float(scores[row]), tuple(named.get(row, ()))), self._vectors.get(row)
+            hit = Hit(unit, float(scores[row]), tuple(named.get(row, ())))
+            vector = self._vectors[row] if ranked[row] else None
             # The encoder hardly tells 3 weeks from 9, or a finding from its denial.
             alike = given[(*hit.named, *re.findall(r" (?:no|not|\d{1,2}(?= (?:week|month|day))) ", self._stems[row]))]
             if vector is not None and any(vector @ other > _NEAR_COPY for other in alike[-50:]):
@@ -116,7 +124,7 @@ class RecordIndex:
     def matches(self, query: str) -> tuple["Vectors", "Vectors"]:
         """For each sentence, its BM25 score and its cosine with `query`."""
         encoder = self._required_encoder()
-        cosines = _likeness(self._encoded(list(range(len(self._distinct))), encoder), encoder.encode([query]))
+        cosines = self._likeness(list(range(len(self._distinct))), _asked(encoder.encode([query])), encoder)
         return np.array(self._bm25.scores(query_terms(query)))[self._rows], cosines[self._rows]
 
     def overlapping(self, passage: Passage) -> list[int]:
@@ -147,13 +155,23 @@ class RecordIndex:
                 return index - 1
         return None
 
+    @cached_property
+    def _holding(self) -> dict[str, list[int]]:
+        """The rows of each stem."""
+        found: dict[str, list[int]] = defaultdict(list)
+        for row, stems in enumerate(self._stems):
+            for stem in set(stems.split()):
+                found[stem].append(row)
+        return found
+
     def _named(self, wanted: Sequence[str]) -> tuple[dict[int, list[str]], "Vectors"]:
         """A term counts only as a whole phrase, and for more the fewer sentences hold it."""
         named: dict[int, list[str]] = defaultdict(list)
         rarity = np.zeros(len(self._stems), dtype=np.float32)
         for term in wanted:
             phrase = f" {' '.join(terms(term))} "
-            rows = [row for row, stems in enumerate(self._stems) if phrase in stems] if phrase.strip() else []
+            holding = min((self._holding.get(stem, ()) for stem in phrase.split()), key=len, default=())
+            rows = [row for row in holding if phrase in self._stems[row]]
             for row in rows:
                 named[row].append(term)
             if rows:
@@ -162,6 +180,36 @@ class RecordIndex:
         for row, held in named.items():
             rarity[row] += 0.15 * min(len(held) - 1, 3)
         return named, rarity
+
+    def _likeliest(
+        self, asked: "Vectors", scores: "Vectors", allowed: Callable[[int], bool], encoder: "Encoder"
+    ) -> list[int]:
+        """The rows that the encoder ranks: all, or in a long record those that a screen picks."""
+        is_screened = len(self._distinct) > _WORTH_SCREENING and not self._is_thorough
+        count = min(self._candidates, _LIKELIEST) if is_screened else self._candidates
+        if len(self._distinct) <= count:
+            return list(range(len(self._distinct)))
+        with self._encoding:
+            self._screen = self._screen or Screen(self._distinct, encoder.encode)
+        return self._screen.best(asked, scores, count, lambda row: any(map(allowed, self._copies[row])))
+
+    def _likeness(self, rows: list[int], asked: "Vectors", encoder: "Encoder") -> "Vectors":
+        """Cosines with what is `asked`.
+
+        All sentences of a record are somewhat alike, which drowns the one that differs, so their mean is taken out. A
+        short record's mean is mostly its own subject, and counts for little. After a screen, a sample gives the mean.
+        """
+        total = len(self._distinct)
+        sample = list(range(0, total, 1 if len(rows) == total else max(total // _SAMPLE, 1)))
+        mean = sum(block.sum(axis=0) for block in self._blocks(sample, encoder)) / len(sample)
+        mean *= total / (total + _SHORT_RECORD)
+        centred = _normed(asked - mean)
+        return np.concatenate([[], *(_normed(block - mean) @ centred for block in self._blocks(rows, encoder))])
+
+    def _blocks(self, rows: list[int], encoder: "Encoder") -> Iterator["Vectors"]:
+        """Several questions search at once, and each would otherwise hold copies of all the vectors."""
+        vectors = self._encoded(rows, encoder)
+        return (np.array(vectors[start : start + _BLOCK]) for start in range(0, len(vectors), _BLOCK))
 
     def _required_encoder(self) -> "Encoder":
         if not (encoder := self._encoder()):
@@ -177,18 +225,9 @@ class RecordIndex:
         return [self._vectors[row] for row in rows]
 
 
-def _likeness(sentences: Sequence["Vectors"], asked: "Vectors") -> "Vectors":
-    """Cosines with the query (the first row of `asked`) and its terms together.
-
-    All sentences of a record are somewhat alike, which drowns the one that differs, so their mean is taken out. A
-    short record's mean is mostly its own subject, and counts for little.
-    """
-    query = asked[0] + (_normed(asked[1:].mean(axis=0)) if len(asked) > 1 else 0)
-    # In blocks, because several questions search at once and each would hold copies of all the vectors.
-    blocks = [sentences[start : start + _BLOCK] for start in range(0, len(sentences), _BLOCK)]
-    mean = sum(np.sum(block, axis=0) for block in blocks) / (len(sentences) + _SHORT_RECORD)
-    centred = _normed(_normed(query) - mean)
-    return np.concatenate([_normed(np.array(block) - mean) @ centred for block in blocks])
+def _asked(vectors: "Vectors") -> "Vectors":
+    """The query, which is the first row, and its terms together."""
+    return _normed(vectors[0] + (_normed(vectors[1:].mean(axis=0)) if len(vectors) > 1 else 0))
 
 
 def _normed(vectors: "Vectors") -> "Vectors":
