@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from quoth.checklists.brief import Part
 from quoth.tools.calibration import log_odds
 from quoth.tools.judge.amendments import amendments, endings
+from quoth.tools.judge.bystanders import is_of_a_bystander
 from quoth.tools.judge.comparison import compare
 from quoth.tools.judge.entailment import assess
 from quoth.tools.judge.inquiry import Assessment, Inquiry
@@ -40,6 +41,8 @@ def decide(inquiry: Inquiry, parts: Sequence[Part]) -> Verdict:
     )
     if verdict.value and not (verdict.against or verdict.is_silence):
         verdict = _unless_taken_back(inquiry, verdict)
+        if is_of_a_bystander(inquiry.premises.prose(verdict.evidence[0]), " ".join(part.text for part in parts)):
+            verdict = replace(verdict, doubt=verdict.doubt or "The evidence seems to be about someone else.")
     outcome = "silent" if verdict.value is None else "unstated" if verdict.is_silence else verdict.value
     agreed = (best if outcome == "yes" else main).agreed
     features = {

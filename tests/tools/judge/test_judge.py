@@ -141,6 +141,19 @@ def test_what_is_only_planned_or_true_of_another_is_never_a_sure_yes(reader, doc
     assert answer.values != ["yes"] or answer.flags == ["doubtful"]
 
 
+@pytest.mark.parametrize(
+    ("document", "question", "sure"),
+    [
+        ("He has gout. His wife takes insulin.", "Does he take insulin?", []),
+        ("He has gout. His wife takes insulin.", "Does his wife take insulin?", ["yes"]),
+        ("He has gout. His wife reports that he snores.", "Does he snore?", ["yes"]),
+    ],
+)
+def test_a_sentence_on_someone_else_is_no_sure_denial(reader, document, question, sure):
+    answer = ask(reader, question, document)
+    assert ([] if answer.flags else answer.values) == sure
+
+
 def test_a_sentence_that_shares_no_word_with_the_question_is_found_in_a_long_record(reader):
     needle = "She gets through twenty cigarettes a day."
     answer = ask(reader, "Is the woman a smoker?", f"{FILLER} {needle} {FILLER}")
