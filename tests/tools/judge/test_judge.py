@@ -141,17 +141,22 @@ def test_what_is_only_planned_or_true_of_another_is_never_a_sure_yes(reader, doc
     assert answer.values != ["yes"] or answer.flags == ["doubtful"]
 
 
+def test_a_sentence_on_someone_else_is_no_sure_denial(reader):
+    answer = ask(reader, "Does he take insulin?", "He has gout. His wife takes insulin.")
+    assert answer.flags == ["doubtful"] or answer.reason == "unsure"
+    assert answer.warnings == ["The evidence seems to be about someone else."]
+
+
 @pytest.mark.parametrize(
-    ("document", "question", "sure"),
+    ("sentence", "question"),
     [
-        ("He has gout. His wife takes insulin.", "Does he take insulin?", []),
-        ("He has gout. His wife takes insulin.", "Does his wife take insulin?", ["yes"]),
-        ("He has gout. His wife reports that he snores.", "Does he snore?", ["yes"]),
+        ("His wife takes insulin.", "Does his wife take insulin?"),
+        ("His wife reports that he snores.", "Does he snore?"),
     ],
 )
-def test_a_sentence_on_someone_else_is_no_sure_denial(reader, document, question, sure):
-    answer = ask(reader, question, document)
-    assert ([] if answer.flags else answer.values) == sure
+def test_one_who_is_asked_about_or_who_reports_is_no_bystander(reader, sentence, question):
+    answer = ask(reader, question, f"He has gout. {sentence}")
+    assert (answer.values, answer.warnings) == (["yes"], [])
 
 
 def test_a_sentence_that_shares_no_word_with_the_question_is_found_in_a_long_record(reader):
