@@ -8,7 +8,6 @@ from typing import Any
 import ctranslate2
 import numpy as np
 from langchain_core.runnables.config import ContextThreadPoolExecutor
-from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
@@ -19,8 +18,8 @@ from quoth.forks import PerProcess
 from quoth.models.conversion import converted
 from quoth.models.hub import checkpoint
 from quoth.models.t5 import usable_cores
+from quoth.models.vectors import Vectors
 
-Vectors = NDArray[np.float32]
 # Small batches keep the activations in the processor's cache, and the workers equally busy.
 _BATCH_TOKENS = 512
 
@@ -93,8 +92,3 @@ def head(name: str, setting: str, tensor: str, rows: int, what: str) -> Vectors:
         if tensor in weights.keys() and len(found := weights.get_tensor(tensor)) == rows:  # noqa: SIM118
             return np.asarray(found, dtype=np.float32)
     raise ConfigError(f"{setting}: {name} has no {what} ({tensor}), so it is not such a model.")
-
-
-def normed(vectors: Vectors) -> Vectors:
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return scaled

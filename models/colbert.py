@@ -10,7 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from quoth.config import Settings
-from quoth.models.bert import Bert, Vectors, head, normed
+from quoth.models.bert import Bert, head
+from quoth.models.vectors import Vectors, normed
 
 DIMENSIONS = 128
 _LONGEST, _SCALE = 300, 127

@@ -14,7 +14,7 @@ from quoth.rows import from_home
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
 
-    from quoth.models.bert import Vectors
+    from quoth.models.vectors import Vectors
 
 _BATCH = 64
 

@@ -6,9 +6,9 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from quoth.config import Settings
-from quoth.models.bert import Bert, Vectors, normed
+from quoth.models.bert import Bert
+from quoth.models.vectors import Vectors, normed
 
-__all__ = ["Encoder", "Vectors"]
 _LONGEST = 256
 
 

@@ -33,7 +33,7 @@ def _shared(folder: Path, threads: int) -> "Lazy[NLI]":
     return Lazy(lambda: NLI(folder, threads))
 
 
-def overflows() -> bool:
+def _overflows() -> bool:
     """ONNX Runtime's fast int8 sums do on an x86 processor that lacks VNNI."""
     import onnx
 
@@ -66,7 +66,7 @@ class NLI:
         # An arena would keep the memory of the longest input for good.
         options.enable_cpu_mem_arena = False
         # The safe products give the same results in half as much time again, even where they are not needed.
-        options.add_session_config_entry("session.x64quantprecision", "1" if overflows() else "0")
+        options.add_session_config_entry("session.x64quantprecision", "1" if _overflows() else "0")
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
 
     def size(self, text: str) -> int:

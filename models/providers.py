@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -35,10 +34,8 @@ def build(name: str, settings: Settings, **changed: Any) -> BaseChatModel:
         raise ConfigError(f"llm: expected provider:model, such as openai:gpt-5.4-mini, or local, not {name!r}.")
     if provider not in HOMES and (guess := nearest(provider, [*HOMES, "local"])):
         raise ConfigError(f"llm: unknown provider {provider!r}; did you mean {guess!r}?")
-    if provider in MODULES:
+    if provider in HOMES and provider in MODULES:
         require(provider, f"llm: {name}")
-    if provider in HOMES and not find_spec(f"langchain_{provider}"):
-        raise ConfigError(f"llm: {name} needs a package; run `pip install langchain-{provider}`.")
     arguments = _arguments(provider, settings, usual | changed)
     arguments |= connection("llm", name, settings)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from quoth.models.bert import Int8Encoder, Vectors
+from quoth.models.bert import Int8Encoder
+from quoth.models.vectors import Vectors
 
 HEAD = "head.safetensors"
 

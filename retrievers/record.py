@@ -20,13 +20,14 @@ from quoth.documents.structure import structure
 from quoth.documents.timeline import Timeline
 from quoth.documents.windows import Passage
 from quoth.errors import ConfigError
+from quoth.models.vectors import Vectors, normed
 from quoth.progress import counted
 from quoth.retrievers.bm25 import BM25
 from quoth.retrievers.screening import Screen
 from quoth.retrievers.terms import query_terms, terms
 
 if TYPE_CHECKING:
-    from quoth.models.encoder import Encoder, Vectors
+    from quoth.models.encoder import Encoder
 
 # Beside a cosine, which for related sentences is 0.3 to 0.7.
 _WORDS_WEIGHT, _TERMS_WEIGHT = 0.15, 0.3
@@ -113,15 +114,15 @@ class RecordIndex:
             (places()[self._rows[unit]] for unit in self.overlapping(passage)), default=len(places())
         )
 
-    def vectors(self) -> "Vectors":
+    def vectors(self) -> Vectors:
         """A row for each sentence."""
         return np.array(self._encoded(list(range(len(self._distinct))), self._required_encoder()))[self._rows]
 
-    def vector(self, text: str) -> "Vectors":
+    def vector(self, text: str) -> Vectors:
         found: Vectors = self._required_encoder().encode([text])[0]
         return found
 
-    def matches(self, query: str) -> tuple["Vectors", "Vectors"]:
+    def matches(self, query: str) -> tuple[Vectors, Vectors]:
         """For each sentence, its BM25 score and its cosine with `query`."""
         encoder = self._required_encoder()
         cosines = self._likeness(list(range(len(self._distinct))), _asked(encoder.encode([query])), encoder)
@@ -164,7 +165,7 @@ class RecordIndex:
                 found[stem].append(row)
         return found
 
-    def _named(self, wanted: Sequence[str]) -> tuple[dict[int, list[str]], "Vectors"]:
+    def _named(self, wanted: Sequence[str]) -> tuple[dict[int, list[str]], Vectors]:
         """A term counts only as a whole phrase, and for more the fewer sentences hold it."""
         named: dict[int, list[str]] = defaultdict(list)
         rarity = np.zeros(len(self._stems), dtype=np.float32)
@@ -182,18 +183,18 @@ class RecordIndex:
         return named, rarity
 
     def _likeliest(
-        self, asked: "Vectors", scores: "Vectors", allowed: Callable[[int], bool], encoder: "Encoder"
+        self, asked: Vectors, scores: Vectors, allowed: Callable[[int], bool], encoder: "Encoder"
     ) -> list[int]:
         """The rows that the encoder ranks: all, or in a long record those that a screen picks."""
-        is_screened = len(self._distinct) > _WORTH_SCREENING and not self._is_thorough
-        count = min(self._candidates, _LIKELIEST) if is_screened else self._candidates
+        is_long = len(self._distinct) > _WORTH_SCREENING and not self._is_thorough
+        count = min(self._candidates, _LIKELIEST) if is_long else self._candidates
         if len(self._distinct) <= count:
             return list(range(len(self._distinct)))
         with self._encoding:
             self._screen = self._screen or Screen(self._distinct, encoder.encode)
         return self._screen.best(asked, scores, count, lambda row: any(map(allowed, self._copies[row])))
 
-    def _likeness(self, rows: list[int], asked: "Vectors", encoder: "Encoder") -> "Vectors":
+    def _likeness(self, rows: list[int], asked: Vectors, encoder: "Encoder") -> Vectors:
         """Cosines with what is `asked`.
 
         All sentences of a record are somewhat alike, which drowns the one that differs, so their mean is taken out. A
@@ -203,10 +204,10 @@ class RecordIndex:
         sample = list(range(0, total, 1 if len(rows) == total else max(total // _SAMPLE, 1)))
         mean = sum(block.sum(axis=0) for block in self._blocks(sample, encoder)) / len(sample)
         mean *= total / (total + _SHORT_RECORD)
-        centred = _normed(asked - mean)
-        return np.concatenate([[], *(_normed(block - mean) @ centred for block in self._blocks(rows, encoder))])
+        centred = normed(asked - mean)
+        return np.concatenate([[], *(normed(block - mean) @ centred for block in self._blocks(rows, encoder))])
 
-    def _blocks(self, rows: list[int], encoder: "Encoder") -> Iterator["Vectors"]:
+    def _blocks(self, rows: list[int], encoder: "Encoder") -> Iterator[Vectors]:
         """Several questions search at once, and each would otherwise hold copies of all the vectors."""
         vectors = self._encoded(rows, encoder)
         return (np.array(vectors[start : start + _BLOCK]) for start in range(0, len(vectors), _BLOCK))
@@ -216,7 +217,7 @@ class RecordIndex:
             raise ConfigError("encoder: learned verdicts need the sentence encoder; set encoder_candidates above 0.")
         return encoder
 
-    def _encoded(self, rows: list[int], encoder: "Encoder") -> list["Vectors"]:
+    def _encoded(self, rows: list[int], encoder: "Encoder") -> list[Vectors]:
         with self._encoding:
             new = [row for row in rows if row not in self._vectors]
             chunks = [new[start : start + _CHUNK] for start in range(0, len(new), _CHUNK)]
@@ -225,14 +226,9 @@ class RecordIndex:
         return [self._vectors[row] for row in rows]
 
 
-def _asked(vectors: "Vectors") -> "Vectors":
+def _asked(vectors: Vectors) -> Vectors:
     """The query, which is the first row, and its terms together."""
-    return _normed(vectors[0] + (_normed(vectors[1:].mean(axis=0)) if len(vectors) > 1 else 0))
-
-
-def _normed(vectors: "Vectors") -> "Vectors":
-    scaled: Vectors = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return scaled
+    return normed(vectors[0] + (normed(vectors[1:].mean(axis=0)) if len(vectors) > 1 else 0))
 
 
 def units_of(text: str) -> list[Span]:

@@ -8,11 +8,10 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
+from quoth.models.vectors import Vectors, normed
 from quoth.retrievers.terms import words
 
-Vectors = NDArray[np.float32]
 _BLOCK = 1000
 
 
@@ -26,8 +25,7 @@ class Screen:
             said = [word for word in words(text) if not any(map(str.isdigit, word))] or [""]
             groups[frozenset(known.setdefault(word, len(known)) for word in said)].append(row)
         self._groups, vectors = list(groups.values()), encode(list(known))
-        vectors -= vectors.mean(axis=0)
-        self._vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+        self._vectors = normed(vectors - vectors.mean(axis=0))
         # Each group's words, one group after another.
         self._words = np.array([word for group in groups for word in group])
         edges = np.cumsum([0, *map(len, groups)])
@@ -42,10 +40,8 @@ class Screen:
     def best(self, query: Vectors, scores: Vectors, count: int, allowed: Callable[[int], bool]) -> list[int]:
         """The allowed sentences of the best `count` groups. `scores` are the sentences' own, by their terms."""
         cosines = (self._vectors @ query)[self._words]
-        closest, mean = (
-            np.maximum.reduceat(cosines, self._starts),
-            np.add.reduceat(cosines * self._weights, self._starts),
-        )
+        closest = np.maximum.reduceat(cosines, self._starts)
+        mean = np.add.reduceat(cosines * self._weights, self._starts)
         own = scores.tolist()
         totals = (closest + mean) / 2 + [max(own[row] for row in rows) for rows in self._groups]
         ranked = (list(filter(allowed, self._groups[group])) for group in np.argsort(-totals, kind="stable"))

@@ -15,7 +15,7 @@ from quoth.retrievers.index.models import Models
 from quoth.retrievers.index.vectors import LocalCollection
 
 if TYPE_CHECKING:
-    from quoth.models.bert import Vectors
+    from quoth.models.vectors import Vectors
 
 # In passages. A run adds to the last segment if that is small, and begins another when one is full.
 SMALL, FULL = 300, 25_000

@@ -18,7 +18,7 @@ from quoth.retrievers.index.models import Models
 from quoth.retrievers.index.server import Lease, Server
 
 if TYPE_CHECKING:
-    from quoth.models.bert import Vectors
+    from quoth.models.vectors import Vectors
 
 _MANY = 1000
 

@@ -23,7 +23,7 @@ from quoth.retrievers.index.vectors import Collection, LocalCollection
 from quoth.retrievers.terms import stem
 
 if TYPE_CHECKING:
-    from quoth.models.bert import Vectors
+    from quoth.models.vectors import Vectors
 
 _FILTERS_KEPT = 32
 

@@ -18,7 +18,7 @@ from quoth.folders import files_of
 from quoth.scratch import Scratch
 
 if TYPE_CHECKING:
-    from quoth.models.bert import Vectors
+    from quoth.models.vectors import Vectors
 
 _FOLDER, _NAME = "chroma", "passages"
 # Chroma refuses more than 5,461 records in one request.

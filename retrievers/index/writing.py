@@ -14,7 +14,7 @@ from quoth.retrievers.index.models import Models
 from quoth.retrievers.index.plans import Plan
 
 if TYPE_CHECKING:
-    from quoth.models.bert import Vectors
+    from quoth.models.vectors import Vectors
 
 BATCH_PASSAGES = 256
 # A kill loses the work since the last publication.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from quoth.checklists.brief import Brief, Part, term_pattern
+from quoth.documents.spans import Span
 from quoth.tools.quantities.figures import figures
 from quoth.tools.questions import alternatives, is_negated
 
@@ -54,14 +55,14 @@ def rewordings(question: str) -> list[str]:
     words = match[2].split()
     longest = 1 if words[0].lower() in _PRONOUNS else _LONGEST_SUBJECT
     places = range(1, len(words))[:longest]
-    ends = [n for n in places if _may_end_subject(words[:n], words[n:])] or places
+    bounds = [one.span for one in figures(" ".join(words)) if one.is_bound]
+    ends = [n for n in places if _may_end_subject(words[:n], words[n:], bounds)] or places
     return [_statement(words[:n], match[1].lower(), words[n:]) for n in ends] or [question]
 
 
-def _may_end_subject(subject: list[str], rest: list[str]) -> bool:
+def _may_end_subject(subject: list[str], rest: list[str], bounds: list[Span]) -> bool:
     """Each place that is ruled out here saves a call of the model."""
     place = len(" ".join(subject))
-    bounds = (one.span for one in figures(" ".join([*subject, *rest])) if one.is_bound)
     is_in_bound = any(start < place < end for start, end in bounds)
     return not (subject[-1] in _LEADING or rest[0] in ("of", "and", "or") or is_in_bound)
 

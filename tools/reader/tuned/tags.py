@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from quoth.documents.spans import Span
-from quoth.models.bert import Vectors
+from quoth.models.vectors import Vectors
 from quoth.tools.calibration import Features
 from quoth.tools.quotes import is_inside
 
